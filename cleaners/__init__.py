@@ -1,0 +1,1 @@
+"""Pure functions over one book: paragraphs in, marks and edits out."""

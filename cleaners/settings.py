@@ -1,0 +1,71 @@
+"""The recipe's `[clean]` table."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+from cleaners.book import Kind
+
+KEPT_BY_DEFAULT = frozenset({Kind.PROSE, Kind.VERSE, Kind.DRAMA, Kind.PREFACE})
+
+
+class Settings(BaseModel):
+    """A table of the recipe: frozen, and a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Rule(Settings):
+    """Cuts or keeps each paragraph in which a pattern is found, in every book or in one."""
+
+    book: str | None = None
+    cut: str | None = None
+    keep: str | None = None
+
+    @field_validator("book", mode="before")
+    @classmethod
+    def _as_book_id(cls, book: object) -> object:
+        return f"pg:{book}" if str(book).isdecimal() else book
+
+    @model_validator(mode="after")
+    def _has_one_pattern(self) -> Self:
+        if bool(self.cut) == bool(self.keep):
+            raise ValueError("a rule needs either `cut` or `keep`")
+        try:
+            re.compile(self.cut or self.keep or "")
+        except re.error as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        return self
+
+
+class RepairSettings(Settings):
+    """The user's say in OCR repair."""
+
+    protect: tuple[str, ...] = ()
+    replace: dict[str, str] = {}
+
+
+class CleanSettings(Settings):
+    """Which kinds of paragraph reach the corpus, and in what typography."""
+
+    keep: tuple[Kind, ...] = ()
+    cut: tuple[Kind, ...] = ()
+    rule: tuple[Rule, ...] = ()
+    accents: Literal["keep", "strip"] = "keep"
+    repair: RepairSettings = RepairSettings()
+
+    @model_validator(mode="after")
+    def _keeps_or_cuts(self) -> Self:
+        if both := sorted(set(self.keep) & set(self.cut)):
+            raise ValueError(f"`{both[0]}` is in both `keep` and `cut`")
+        return self
+
+    @property
+    def kept_kinds(self) -> frozenset[Kind]:
+        return KEPT_BY_DEFAULT.union(self.keep).difference(self.cut)
+
+    def for_book(self, book_id: str) -> Self:
+        """Only the settings that apply to this book, which is what its cache key may hold."""
+        rules = tuple(rule for rule in self.rule if rule.book in (None, book_id))
+        return self.model_copy(update={"rule": rules})

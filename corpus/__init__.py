@@ -1,0 +1,1 @@
+"""The recipe, and the steps that work on many books at once."""

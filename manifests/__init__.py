@@ -1,0 +1,1 @@
+"""The DuckDB manifest: its schema, writer and reader."""

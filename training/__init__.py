@@ -1,0 +1,1 @@
+"""Tokenizer, model, training loop, sampling and export. Reads a build's plain files."""
