@@ -1,0 +1,1 @@
+"""OCR repair: a noisy channel of look-alike letters, fitted to each damaged book."""
