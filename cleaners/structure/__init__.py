@@ -1,0 +1,1 @@
+"""What each paragraph of a book is, and the markup inside it."""
