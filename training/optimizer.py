@@ -1,0 +1,82 @@
+"""Muon for the blocks' matrices and AdamW for the rest, with all state in named tensors.
+
+torch's own Muon always iterates in bf16, which is many times slower where that is emulated,
+and takes one matrix at a time.
+"""
+
+from collections import defaultdict
+
+import torch
+from torch import Tensor
+
+from training.model import Model
+from training.plans import Plan
+
+MOMENTUM = 0.9
+ADAM_BETAS = (0.8, 0.95)
+ADAM_EPSILON = 1e-10
+# Keller Jordan's quintic: five rounds bring every singular value near 1.
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+ROUNDS = 5
+NORM_RATE = 0.5
+
+
+def orthogonalize(matrices: Tensor) -> Tensor:
+    """The nearest matrices with about unit singular values, for a stack of wide matrices."""
+    a, b, c = NEWTON_SCHULZ
+    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    for _ in range(ROUNDS):
+        gram = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
+    return x
+
+
+def _wide(matrices: Tensor) -> Tensor:
+    return matrices.mT if matrices.size(1) > matrices.size(2) else matrices
+
+
+class Optimizer:
+    def __init__(self, model: Model, plan: Plan, dtype: torch.dtype) -> None:
+        self.plan, self.dtype = plan, dtype
+        self.state: dict[str, Tensor] = {}
+        self.others: dict[str, Tensor] = {}
+        # Matrices of one shape are orthogonalized together.
+        self.stacks: dict[tuple[int, ...], dict[str, Tensor]] = defaultdict(dict)
+        for name, weight in model.named_parameters():
+            self.state[f"momentum.{name}"] = torch.zeros_like(weight)
+            if weight.ndim == 3:
+                self.stacks[_wide(weight).shape[1:]][name] = weight
+                self.state[f"variance.{name}"] = torch.zeros_like(weight[:, :, :1])
+            else:
+                self.others[name] = weight
+                self.state[f"variance.{name}"] = torch.zeros_like(weight)
+
+    @torch.no_grad()
+    def step(self, number: int, scale: float) -> None:
+        """Apply the gradients as step `number` (from 1), at `scale` times the peak rates."""
+        for stack in self.stacks.values():
+            self._muon(stack, scale * self.plan.learning_rate)
+        for name, weight in self.others.items():
+            rate = scale * self.plan.embedding_rate * (NORM_RATE if weight.ndim == 1 else 1)
+            self._adam(name, weight, number, rate)
+
+    def _muon(self, stack: dict[str, Tensor], rate: float) -> None:
+        directions = []
+        for name, weight in stack.items():
+            assert weight.grad is not None
+            momentum = self.state[f"momentum.{name}"].lerp_(weight.grad, 1 - MOMENTUM)
+            directions.append(_wide(weight.grad.lerp(momentum, MOMENTUM).to(self.dtype)))
+        updates = orthogonalize(torch.cat(directions)).split([len(d) for d in directions])
+        for (name, weight), update in zip(stack.items(), updates, strict=True):
+            _, rows, columns = weight.shape
+            update = (update.mT if rows > columns else update).float()
+            weight.mul_(1 - rate * self.plan.weight_decay)
+            weight.sub_(update, alpha=rate * max(1, rows / columns) ** 0.5)
+
+    def _adam(self, name: str, weight: Tensor, number: int, rate: float) -> None:
+        assert weight.grad is not None
+        first, second = ADAM_BETAS
+        momentum = self.state[f"momentum.{name}"].lerp_(weight.grad, 1 - first)
+        variance = self.state[f"variance.{name}"].lerp_(weight.grad.square(), 1 - second)
+        spread = (variance / (1 - second**number)).sqrt_().add_(ADAM_EPSILON)
+        weight.addcdiv_(momentum, spread, value=-rate / (1 - first**number))
