@@ -1,35 +1,228 @@
-"""The language of a book, and the paragraphs in it that are in another."""
+"""The language of a book, and the paragraphs in it that are in another.
 
+Word lists settle nearly everything. langdetect, which is some hundreds of times slower and errs on
+speech and lists, sees only an excerpt of running text in which the lists find nothing they know.
+"""
+
+import re
+import tomllib
+import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from langdetect import DetectorFactory, LangDetectException
+from langdetect.detector_factory import PROFILES_DIRECTORY
 
 from cleaners.book import Kind, Mark, Paragraph
 
-_COMMON = {
-    "en": set("the and of to that it was he she you with for his her not is".split()),
-    "fr": set("le la les et que qui je vous est une des du pas dans il elle".split()),
-    "de": set("der die das und nicht ich sie ist ein zu mit den sich auf".split()),
-    "es": set("el los las y que en por con una su para del se".split()),
+SAMPLES, SAMPLE_CHARACTERS = 48, 120  # spread through the book, so that no preface decides
+GLANCE_CHARACTERS = 60  # two such stretches of a paragraph nearly always show that it belongs
+DETECTOR_CHARACTERS = 600
+
+# Anything shorter takes its book's language: "Oui, madame" is part of an English conversation.
+FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
+FEWEST_WORDS_TO_DETECT = 15
+FEWEST_CLUES = 3  # different function words that the other language has and the book's has not
+
+# Shares of a text's words.
+FLUENT = 0.3  # function words are half of a clean text, and a third of a damaged one
+STRAY = 0.15  # as many of one language's function words can turn up in another by chance
+FAMILIAR = 0.4  # of its longer words, as many as French can share with English
+FOREIGN_SHARE = 2 / 3  # with less, a paragraph is in the book's language and quotes another
+DETECTOR_SURE = 0.99
+
+_WORD = re.compile(r"[^\W\d_]+")
+_CLAUSE_END = re.compile(r"[.,;:!?()\[\]\"“”«»—_]|--")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u1f00-\u1fff\u3040-\ud7af]")
+_Words = frozenset[str]
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+_FUNCTION_WORDS = {
+    code: frozenset(words.split())
+    for code, words in tomllib.loads(_read("function_words.toml")).items()
 }
-
-
-def _counts(text: str) -> Counter[str]:
-    words = text.lower().split()
-    return Counter({code: sum(w in common for w in words) for code, common in _COMMON.items()})
+_VOCABULARY = {"en": frozenset(re.sub("#.*", "", _read("english_words.txt")).split())}
 
 
 def judge_language(paragraphs: Sequence[Paragraph], language: str) -> str:
-    """The language most of the text is in; `language` when the text cannot tell."""
-    counts = _counts(" ".join(p.text for p in paragraphs[:: len(paragraphs) // 40 + 1]))
-    best, most = counts.most_common(1)[0]
-    return best if most > 2 * counts[language] + 5 else language
+    """The language that most of the text is in, or `language` when the text cannot tell."""
+    sample = _sample(paragraphs)
+    words = _WORD.findall(sample.lower())
+    if len(sample) < FEWEST_CHARACTERS:
+        return language
+    own = _FUNCTION_WORDS.get(language, frozenset())
+    if own and _count(words, _telling_words(language)) > FLUENT * len(words):
+        return language
+    if not own and language in _detectable():
+        return _detect(sample, language) or language
+    other = _likeliest(words, own)
+    theirs = _FUNCTION_WORDS[other]
+    if (
+        len(words) >= FEWEST_WORDS
+        and _count(words, theirs) > FLUENT * len(words)
+        and _count(words, theirs - own) > max(FEWEST_CLUES - 1, _count(words, own - theirs))
+    ):
+        return other
+    return (own and _unlisted_language(sample, words, language, own)) or language
 
 
 def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mark]:
-    """Paragraphs that are not in `language`."""
+    """Paragraphs of ten words or more that are mostly in another language."""
+    own = _FUNCTION_WORDS.get(language) or _commonest_words(paragraphs)
+    telling = _telling_words(language) or own
     for n, _, _, text in paragraphs:
-        if len(text) > 60 and " the " not in text and " and " not in text:
-            counts = _counts(text)
-            best, most = counts.most_common(1)[0]
-            if most > 2 * counts[language] + 2:
-                yield Mark(n, Kind.FOREIGN, f"language: {best}")
+        size = len(text)
+        if size < FEWEST_CHARACTERS:
+            continue
+        glance = text
+        if size > 2 * GLANCE_CHARACTERS:
+            early, late = (size - 2 * GLANCE_CHARACTERS) // 3, (2 * size - GLANCE_CHARACTERS) // 3
+            glance = text[early : early + GLANCE_CHARACTERS] + text[late : late + GLANCE_CHARACTERS]
+        seen = glance.split()
+        if len(telling.intersection(seen)) * 5 > len(seen):
+            continue
+        if other := _foreign_language(text, language, own):
+            yield Mark(n, Kind.FOREIGN, f"in another language ({other})")
+
+
+def _foreign_language(text: str, language: str, own: _Words) -> str | None:
+    words = _WORD.findall(text.lower())
+    if not _telling_words(language).isdisjoint(words) and _count(
+        words, _telling_words(language)
+    ) > FLUENT * len(words):
+        return None
+    if (
+        len(words) >= FEWEST_WORDS
+        and len(_all_function_words(own).intersection(words)) >= FEWEST_CLUES
+    ):
+        other = _likeliest(words, own)
+        theirs = _FUNCTION_WORDS[other]
+        if len((theirs - own).intersection(words)) >= FEWEST_CLUES and _count(
+            words, theirs
+        ) > STRAY * len(words):
+            mostly = _foreign_share(text, language, own, theirs) >= FOREIGN_SHARE
+            return other if mostly and not _is_list(text) else None
+    return _unlisted_language(text, words, language, own)
+
+
+def _foreign_share(text: str, language: str, own: _Words, theirs: _Words) -> float:
+    """Each clause counts, with all its words, for the language that it has more clues to."""
+    foreign = native = 0
+    for clause in _CLAUSE_END.split(text.lower()):
+        words = _WORD.findall(clause)
+        lead = sum((word in theirs) - (word in own) for word in words)
+        if lead > 0:
+            foreign += len(words)
+        elif lead < 0 or _familiar_share(words, language) > 0.5:
+            native += len(words)
+    return foreign / max(1, foreign + native)
+
+
+def _unlisted_language(text: str, words: list[str], language: str, own: _Words) -> str | None:
+    """langdetect's verdict, on running text that has next to nothing of the book's language."""
+    if _count(words, own) > STRAY * len(words):
+        return None
+    if not text.isascii() and language in _FUNCTION_WORDS:
+        letters = "".join(words)
+        if len(_OTHER_SCRIPT.findall(letters)) > max(
+            FEWEST_CHARACTERS, FOREIGN_SHARE * len(letters)
+        ):
+            return _detect(text, language) or "und"
+    if (
+        sum(len(word) > 2 for word in words) < FEWEST_WORDS_TO_DETECT * 2 / 3
+        or len(words) < FEWEST_WORDS_TO_DETECT
+        or _familiar_share(words, language) > FAMILIAR
+        or _is_list(text)
+        or language not in _detectable()
+    ):
+        return None
+    return _detect(text, language)
+
+
+def _is_list(text: str) -> bool:
+    """Names, titles and bills of fare are mostly capitalised, and tables mostly figures."""
+    tokens = text.split()
+    return sum(token.lstrip("\"'“‘_([").islower() for token in tokens) < len(tokens) / 2
+
+
+def _familiar_share(words: list[str], language: str) -> float:
+    longer = [word for word in words if len(word) > 2]
+    return _count(longer, _VOCABULARY.get(language, frozenset())) / max(1, len(longer))
+
+
+def _count(words: list[str], among: _Words) -> int:
+    return sum(map(among.__contains__, words))
+
+
+def _likeliest(words: list[str], own: _Words) -> str:
+    """The listed language that explains most of the words which `own` does not."""
+    rest = [word for word in words if word not in own]
+    return max(_FUNCTION_WORDS, key=lambda code: _count(rest, _FUNCTION_WORDS[code]))
+
+
+@cache
+def _telling_words(language: str) -> _Words:
+    """A language's function words that no other listed language has."""
+    others = (words for code, words in _FUNCTION_WORDS.items() if code != language)
+    return _FUNCTION_WORDS.get(language, frozenset()).difference(*others)
+
+
+@cache
+def _all_function_words(own: _Words) -> _Words:
+    return frozenset().union(*_FUNCTION_WORDS.values()) - own
+
+
+def _commonest_words(paragraphs: Sequence[Paragraph]) -> _Words:
+    """Stands in for the function words of a language that has no list."""
+    counts = Counter(word for p in paragraphs for word in _WORD.findall(p.text.lower()))
+    return frozenset(word for word, _ in counts.most_common(200))
+
+
+def _sample(paragraphs: Sequence[Paragraph]) -> str:
+    starts = list(accumulate((len(paragraph.text) for paragraph in paragraphs), initial=0))
+    if starts[-1] <= SAMPLES * SAMPLE_CHARACTERS:
+        return " ".join(paragraph.text for paragraph in paragraphs)
+    excerpts = []
+    for i in range(SAMPLES):
+        place = starts[-1] * i // SAMPLES
+        n = bisect_right(starts, place) - 1
+        text = paragraphs[n].text
+        start = max(0, min(place - starts[n], len(text) - SAMPLE_CHARACTERS))
+        excerpts.append(text[start : start + SAMPLE_CHARACTERS])
+    return " ".join(excerpts)
+
+
+@cache
+def _detectable() -> _Words:
+    return frozenset(path.name[:2] for path in Path(PROFILES_DIRECTORY).iterdir())
+
+
+@cache
+def _detectors() -> DetectorFactory:
+    factory = DetectorFactory()
+    # In the order of their names: the folder's own order differs between machines.
+    profiles = sorted(path for path in Path(PROFILES_DIRECTORY).iterdir() if path.is_file())
+    factory.load_json_profile([path.read_text(encoding="utf-8") for path in profiles])
+    factory.set_seed(0)
+    return factory
+
+
+def _detect(text: str, language: str) -> str | None:
+    """Another language that langdetect is sure of, from the middle of the text."""
+    start = max(0, (len(text) - DETECTOR_CHARACTERS) // 2)
+    detector = _detectors().create()
+    detector.append(unicodedata.normalize("NFC", text[start : start + DETECTOR_CHARACTERS]))
+    try:
+        guesses = detector.get_probabilities()
+    except LangDetectException:  # no letters that it knows
+        return None
+    sure = (guess.lang[:2] for guess in guesses if guess.prob > DETECTOR_SURE)
+    return next((str(code) for code in sure if code != language), None)

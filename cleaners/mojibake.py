@@ -2,20 +2,38 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ftfy import fix_encoding
 
 from cleaners.book import Edit, Paragraph
 
-_SIGN = re.compile("[ÂÃÅâ][^\x00-\x7f]|[\x80-\x9f]")
-_WORD = re.compile(r"[^ \n]+")
+# What the later bytes of a UTF-8 character look like in Latin-1 or Windows-1252.
+_TRAIL = "\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("windows-1252", "ignore")
+_SIGN = re.compile(f"[Â-ÅÎ-Ñáâï][{_TRAIL}]|[\x80-\x9f]|‚Ä|√[^\x00-\x7f]")
+_WORD = re.compile(r"[^ \n\t]{1,200}")
 
 
 def mend_mojibake(paragraphs: Sequence[Paragraph]) -> Iterator[Edit]:
-    """An edit for each word such as `cafÃ©`."""
-    for n, start, _, text in paragraphs:
-        if not text.isascii() and _SIGN.search(text):
-            for word in _WORD.finditer(text):
-                if (mended := fix_encoding(word[0])) != word[0]:
-                    span = start + word.start(), start + word.end()
-                    yield Edit(n, *span, word[0], mended, "mojibake")
+    """An edit for each word such as `cafÃ©` or `donâ€™t`."""
+    suspects = [p for p in paragraphs if not p.text.isascii() and _has_sign(p.text)]
+    for n, start, _, text in suspects:
+        for word in _WORD.finditer(text):
+            if not word[0].isascii() and (mended := _mend(word[0])) != word[0]:
+                yield Edit(n, start + word.start(), start + word.end(), word[0], mended, "mojibake")
+
+
+def _has_sign(text: str) -> bool:
+    """Most paragraphs are unusual only in their quotes and dashes, and Latin-1 has none of those."""
+    upper_latin = not text.encode("latin-1", "ignore").isascii()
+    return upper_latin and _SIGN.search(text) is not None
+
+
+@lru_cache(maxsize=50_000)
+def _mend(word: str) -> str:
+    # ftfy takes "Ã" and a no-break space for "à" only when it can see the space that follows.
+    mended = fix_encoding(f" {word} ").strip(" ")
+    # A closing quote's last byte has no character in Windows-1252, so it is often lost.
+    return (
+        mended if "â€" not in mended else fix_encoding(re.sub(f"â€(?![{_TRAIL}])", "â€\x9d", word))
+    )

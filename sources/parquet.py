@@ -1,0 +1,59 @@
+"""Parquet as books."""
+
+import datetime
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from io import BytesIO
+
+import polars as pl
+from polars.exceptions import PanicException, PolarsError
+
+from cleaners.book import Book
+from cleaners.errors import CurationError
+from sources.rows import read_row
+
+MAX_ROWS = 5_000_000  # a few bytes of Parquet can claim billions
+
+
+def read_parquet(
+    data: bytes, name: str, text_field: str, max_bytes: int, *, verbatim: bool
+) -> Iterator[Book]:
+    """A book for each row. Dates become ISO text, and other fields of raw bytes become null."""
+    try:
+        table = _read_table(data, name, text_field, max_bytes)
+    except (PolarsError, PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise CurationError(f"{name}: not Parquet, or damaged or cut short ({cause}).") from None
+    for number, row in enumerate(table.iter_rows(named=True), 1):
+        where = f"{name}, row {number}"
+        yield read_row(_as_json(row), number, where, text_field, verbatim=verbatim)
+
+
+def _read_table(data: bytes, name: str, text_field: str, max_bytes: int) -> pl.DataFrame:
+    if pl.scan_parquet(BytesIO(data)).select(pl.len()).collect().item() > MAX_ROWS:
+        raise CurationError(f"{name}: it has over {MAX_ROWS:,} rows. Split it.")
+    table = pl.read_parquet(BytesIO(data))
+    if table.schema.get(text_field) == pl.Binary:  # as older writers store text
+        table = table.with_columns(table[text_field].cast(pl.String))
+    texts = (column for column in table if column.dtype == pl.String)
+    if sum(column.str.len_bytes().cast(pl.Int64).sum() for column in texts) > max_bytes:
+        raise CurationError(f"{name}: its text expands to over {max_bytes >> 20:,} MB. Split it.")
+    return table
+
+
+def _as_json(value: object) -> object:
+    match value:
+        case str() | int() | None:
+            return value
+        case dict():
+            return {key: _as_json(item) for key, item in value.items()}
+        case list():
+            return [_as_json(item) for item in value]
+        case float() | Decimal():
+            return float(value) if math.isfinite(value) else None
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case bytes():
+            return None
+    return str(value)
