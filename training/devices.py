@@ -1,6 +1,8 @@
 """The hardware: which device, in what precision, how much at once, and with which peers."""
 
+import ctypes
 import os
+import platform
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -98,6 +100,15 @@ def _native_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back after each pass, and faulting them in costs a fifth of it."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # from malloc.h
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(trim_threshold, 2**30)
+        mallopt(mmap_threshold, 2**25)  # the most it accepts
+
+
 @contextmanager
 def open_hardware(settings: TrainSettings) -> Iterator[Hardware]:
     """The device that the settings ask for, joined to its peers if torchrun started us."""
@@ -108,6 +119,8 @@ def open_hardware(settings: TrainSettings) -> Iterator[Hardware]:
     torch.set_num_threads(settings.threads or threads)
     if device.type == "cuda":
         torch.cuda.set_device(device)
+    elif device.type == "cpu":
+        keep_freed_memory()
     if world > 1:
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:

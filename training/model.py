@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.batches import IGNORED
+from training.cpu_kernels import SHORT_CONTEXT, head_losses, short_attention
 from training.plans import Shape
 
 NORM_EPSILON = 1e-6
@@ -74,8 +75,11 @@ class Block(nn.Module):
         v = v.transpose(1, 2)
         if cache is not None:
             k, v = cache.extend(k, v)
-        # A cache is filled by one prompt and then a token at a time, which may see every key.
-        mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=q.size(2) > 1)
+        if self.training and x.is_cpu and q.size(2) <= SHORT_CONTEXT:
+            mixed = short_attention(q, k, v)
+        else:
+            # A cache is filled by one prompt and then a token at a time, which may see every key.
+            mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=q.size(2) > 1)
         return _project(mixed.transpose(1, 2).flatten(2), self.out)
 
 
@@ -120,8 +124,11 @@ class Model(nn.Module):
 
     def forward(self, inputs: Tensor, targets: Tensor) -> Tensor:
         """Each target's loss in nats, and 0 where it is `IGNORED`."""
+        hidden = self._hidden(inputs, None)
+        if hidden.is_cpu:
+            return head_losses(_norm(hidden, self.final_norm), self.embedding, targets)
         losses = self._train_losses if self.training else _token_losses
-        return losses(self._hidden(inputs, None), self.final_norm, self.embedding, targets)
+        return losses(hidden, self.final_norm, self.embedding, targets)
 
     def logits(self, inputs: Tensor, cache: list[LayerCache] | None = None) -> Tensor:
         hidden = self._hidden(inputs, cache)
