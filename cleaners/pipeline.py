@@ -1,17 +1,21 @@
 """The one place that cuts paragraphs and applies edits."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cleaners.book import Book, CleanBook, Edit, Kind, Mark, Paragraph, Verdict
+from cleaners.edits import EditLog, apply_edits
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
 from cleaners.ocr.repair import Repair, repair
 from cleaners.settings import CleanSettings, Rule
-from cleaners.structure.boilerplate import is_copyrighted, mark_boilerplate
+from cleaners.structure.boilerplate import is_copyrighted
+from cleaners.structure.drama import unwrap_speech
+from cleaners.structure.markup import unwrap_labels
+from cleaners.structure.outline import Outline
+from cleaners.structure.passes import outline_book
 from cleaners.typography import lay_out_all
 
 # Front and back matter seldom reach a fifth of a book. Past a third, a rule has probably misfired
@@ -28,13 +32,11 @@ _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> CleanBook:
     """Give each paragraph a kind, mend the text, and decide what is kept."""
-    draft = _Draft(
-        book, settings, [Kind.PROSE] * len(book.paragraphs), [None] * len(book.paragraphs), {}
-    )
-    draft.mark(reversed([*mark_boilerplate(book.paragraphs)]))
-    draft.mark(m for m in book.marks if draft.kinds[m.n] is not Kind.LICENCE)
-    draft.edit(book.edits)
-    draft.edit(mend_mojibake(book.paragraphs))
+    outline = outline_book(book)
+    outline.add(unwrap_labels(outline, settings.kept_kinds))
+    kinds = [kind or Kind.PROSE for kind in outline.kinds]
+    draft = _Draft(book, settings, kinds, outline.rules, outline.edits)
+    draft.edits.add(mend_mojibake(book.paragraphs))
 
     unrepaired = draft.texts() if settings.rule else []
     body = draft.body(_overrules(settings.rule, unrepaired))
@@ -45,18 +47,18 @@ def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> Cle
             draft.mark(mark_foreign(body, language))
             body = draft.body(_overrules(settings.rule, unrepaired))
         repaired = repair(body, settings.repair, language)
-        draft.edit(repaired.edits)
+        draft.edits.add(repaired.edits)
         draft.mark(repaired.marks)
 
     texts = draft.texts()
     kept, reasons = draft.decide(texts, _overrules(settings.rule, unrepaired, texts))
     verdict = (
-        _judge_rights(book, draft.kinds)
+        _judge_rights(outline)
         or _judge_language(judged, language)
         or repaired.verdict
         or _judge_cuts(draft.kinds, kept, texts)
     )
-    edits = [edit for n in sorted(draft.edits) for edit in draft.edits[n]]
+    edits = list(draft.edits)
     damage = repaired.damage_before, repaired.damage_after
     return CleanBook(book, draft.kinds, kept, reasons, texts, edits, judged, verdict, *damage)
 
@@ -79,21 +81,16 @@ def render(
     scanned: bool = False,
 ) -> str:
     """Replay one paragraph's records: its source, kind and edits, in order, give its clean text."""
-    return _lay_out([_apply(paragraph, edits)], [kind], settings, scanned)[0]
-
-
-def _apply(paragraph: Paragraph, edits: Sequence[Edit]) -> str:
-    pieces, done = [], 0
-    for edit in edits:
-        pieces += paragraph.text[done : edit.start - paragraph.start], edit.after
-        done = edit.end - paragraph.start
-    return "".join(pieces) + paragraph.text[done:]
+    return _lay_out([apply_edits(paragraph, edits)], [kind], settings, scanned)[0]
 
 
 def _lay_out(
     texts: Sequence[str], kinds: Sequence[Kind], settings: CleanSettings, scanned: bool
 ) -> list[str]:
     keep_lines = [kind in _LINED_KINDS for kind in kinds]
+    if Kind.DRAMA in kinds:
+        pairs = zip(texts, kinds, strict=True)
+        texts = [unwrap_speech(text) if kind is Kind.DRAMA else text for text, kind in pairs]
     return lay_out_all(
         texts, keep_lines, strip_accents=settings.accents == "strip", scanned=scanned
     )
@@ -107,21 +104,11 @@ class _Draft:
     settings: CleanSettings
     kinds: list[Kind]
     rules: list[str | None]
-    edits: dict[int, list[Edit]]
+    edits: EditLog
 
     def mark(self, marks: Iterable[Mark]) -> None:
         for n, kind, rule in marks:
             self.kinds[n], self.rules[n] = kind, rule
-
-    def edit(self, edits: Iterable[Edit]) -> None:
-        """Take each edit that overlaps none taken before it."""
-        for edit in edits:
-            taken = self.edits.setdefault(edit.n, [])
-            at = bisect_left(taken, edit)
-            if (at == 0 or taken[at - 1].end <= edit.start) and (
-                at == len(taken) or edit.end <= taken[at].start
-            ):
-                taken.insert(at, edit)
 
     def body(self, overrules: dict[int, Rule]) -> list[Paragraph]:
         """The paragraphs that would be kept as things stand."""
@@ -134,8 +121,8 @@ class _Draft:
 
     def texts(self) -> list[str]:
         texts = [paragraph.text for paragraph in self.book.paragraphs]
-        for n, edits in self.edits.items():
-            texts[n] = _apply(self.book.paragraphs[n], edits)
+        for n, edits in self.edits.by_paragraph.items():
+            texts[n] = apply_edits(self.book.paragraphs[n], edits)
         return _lay_out(texts, self.kinds, self.settings, self.book.origin == "scan")
 
     def decide(
@@ -173,8 +160,8 @@ def _overrules(rules: Sequence[Rule], *versions: Sequence[str]) -> dict[int, Rul
     return found
 
 
-def _judge_rights(book: Book, kinds: Sequence[Kind]) -> Verdict | None:
-    if is_copyrighted(p for p in book.paragraphs if kinds[p.n] is Kind.LICENCE):
+def _judge_rights(outline: Outline) -> Verdict | None:
+    if is_copyrighted(outline):
         return Verdict("dropped", "copyright", "its header says that it is copyrighted")
     return None
 

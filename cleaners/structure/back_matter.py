@@ -1,0 +1,133 @@
+"""What follows the story: advertisements, printers' imprints and editors' closing notes."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from cleaners.book import Kind, Mark
+from cleaners.structure.headings import SECTION_NAME, THE_END
+from cleaners.structure.imprints import (
+    PRINTER,
+    is_about_books,
+    is_advert_heading,
+    is_imprint,
+    is_selling,
+)
+from cleaners.structure.outline import Outline, mark_all
+from cleaners.structure.shapes import DIVISION, is_display, is_letter_part
+
+# A publisher's catalogue can be this much of a thin book.
+MAX_ADVERT_SHARE = 0.45
+# This much prose with no word of the trade in it is the author's. After "THE END" it takes more.
+MAX_BLURB_CHARACTERS = 1_500
+MAX_BLURB_CHARACTERS_AFTER_END = 6_000
+# With no "THE END" before them, advertisements must show this many formats, prices or reviews.
+MIN_SELLING_SIGNS = 3
+# A volume's own title page, in a file that holds several, has at most this many paragraphs.
+MAX_LEAF_PARAGRAPHS = 30
+
+_AUTHORS_OWN = re.compile(
+    r"(?i)(?:author's )?(?:appendi|note\W?$|notes|postscript|epilogue|glossary|supplement|addend)"
+)
+_EDITORS_NOTE = re.compile(
+    r"(?i)(?:an? )?(?:note (?:on|about) the (?:text|type|author)|about the author|colophon"
+    r"|bibliograph(?:y|ical note)|biographical note)"
+)
+_ADVERT = "a publisher's advertisement"
+
+
+def mark_back_matter(outline: Outline) -> Iterator[Mark]:
+    """An appendix or a postscript is the author's, and stays."""
+    headings = [n for n in outline.body if outline.kinds[n] is Kind.HEADING]
+    ends = [n for n in headings if THE_END.fullmatch(outline.line(n))]
+    stop = outline.body.stop
+    last_end = ends[-1] if ends and outline.share(ends[-1], stop) < MAX_ADVERT_SHARE else None
+    start = _adverts_after(outline, last_end) if last_end is not None else None
+    if start is None:
+        start = _adverts_from_the_back(outline)
+    yield from mark_all(range(start, stop), Kind.ADVERT, _ADVERT)
+    for n in ends:
+        yield from _mark_leaf_after(outline, n)
+    yield from _mark_imprint(outline, start)
+    for n, after in zip(headings, [*headings[1:], stop], strict=False):
+        if outline.share(n, stop) < 0.1 and _EDITORS_NOTE.match(outline.line(n)):
+            yield from mark_all(range(n, after), Kind.INTRODUCTION, "an editor's closing note")
+
+
+def _open_lines(outline: Outline, numbers: range) -> Iterator[tuple[int, str]]:
+    return ((n, outline.line(n)) for n in numbers if outline.is_open(n))
+
+
+def _adverts_after(outline: Outline, end: int) -> int | None:
+    """Where they start, if they fill all that follows the end mark."""
+    signs = blurb = 0
+    first = None
+    for n, line in _open_lines(outline, range(end + 1, outline.body.stop)):
+        if first is None and line:
+            first = n
+        if is_selling(line) or is_imprint(line):
+            signs, blurb = signs + 1 + is_selling(line), 0
+        elif not signs and is_display(line) and (_AUTHORS_OWN.match(line) or DIVISION.match(line)):
+            return None
+        elif (
+            blurb := (0 if is_display(line) and signs else blurb) + len(line)
+        ) > MAX_BLURB_CHARACTERS_AFTER_END:
+            return None
+    if first is None or signs < 2:
+        return None
+    # A date or a last word may stand between the end mark and the first advertisement.
+    lines = _open_lines(outline, range(first, outline.body.stop))
+    return next((n for n, line in lines if _opens_advert(line)), None)
+
+
+def _opens_advert(line: str) -> bool:
+    return is_selling(line) or is_imprint(line) or (is_display(line) and not is_letter_part(line))
+
+
+def _adverts_from_the_back(outline: Outline) -> int:
+    """Reads backwards for as long as the trade's words keep coming."""
+    stop = start = outline.body.stop
+    signs = blurb = 0
+    earliest = None
+    for n, line in _open_lines(outline, outline.body[::-1]):
+        if outline.share(n, stop) > MAX_ADVERT_SHARE or THE_END.fullmatch(line):
+            break
+        if is_selling(line):
+            signs += MIN_SELLING_SIGNS if is_advert_heading(line) else 1
+            blurb, earliest = 0, n
+        elif not is_about_books(line):
+            blurb += len(line)
+        elif outline.kinds[n] is Kind.HEADING and (
+            DIVISION.match(line) or SECTION_NAME.fullmatch(line)
+        ):
+            break
+        if blurb > MAX_BLURB_CHARACTERS:
+            break
+        # They open with a heading or a rule, close above the first sign.
+        is_heading = is_advert_heading(line) or outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK)
+        if is_heading and earliest is not None and not blurb and signs >= MIN_SELLING_SIGNS:
+            start = n
+    return start
+
+
+def _mark_leaf_after(outline: Outline, end: int) -> Iterator[Mark]:
+    """The printer's imprint after an end mark, and the next volume's title page."""
+    leaf: list[int] = []
+    sure = 0
+    for n in islice(outline.following(end), MAX_LEAF_PARAGRAPHS):
+        line = outline.line(n)
+        division = DIVISION.match(line)
+        if len(line) > 350 or (division and not division["name"].lower().startswith("vol")):
+            break
+        leaf.append(n)
+        if is_imprint(line):
+            sure = len(leaf)
+    yield from mark_all(leaf[:sure], Kind.TITLE_PAGE, "an imprint")
+
+
+def _mark_imprint(outline: Outline, stop: int) -> Iterator[Mark]:
+    for n, line in islice(_open_lines(outline, range(outline.body.start + 1, stop)[::-1]), 4):
+        if is_imprint(line) and PRINTER.search(line) and line[-1] not in "\"'":
+            yield Mark(n, Kind.TITLE_PAGE, "the printer's imprint")
+        elif not is_display(line):
+            return

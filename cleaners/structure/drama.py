@@ -1,0 +1,105 @@
+"""Plays: speeches, their speakers, stage directions and the cast."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from cleaners.book import Kind, Mark
+from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
+from cleaners.structure.shapes import DIVISION, DIVISIONS, is_display
+
+# A speaker speaks at least this often, and a scene has at least this many speeches.
+MIN_SPEECHES_EACH = 2
+MIN_SPEECHES = 4
+# Songs, stanzas and stage directions can keep two speeches this many paragraphs apart.
+MAX_PARAGRAPHS_BETWEEN = 8
+# But speeches are at least this share of a scene's paragraphs, unlike the signatures of letters.
+MIN_SPEECH_SHARE = 0.3
+MAX_CAST_PARAGRAPHS = 40
+# A line this long that is followed by lower case was wrapped, not ended.
+WRAPPED_LINE = 50
+
+_SPEAKER = re.compile(
+    rf"\s{{0,60}}+(?!(?i:{DIVISIONS})\b|[IVXL]+\.)(?:"
+    r"_([A-Z][\w. '’]{1,24}?)(?:\._|_\.|:_|_:)(?![-—])"
+    r"|((?:(?:MRS?|DR|ST)\. )?[A-Z][A-Z '’-]{1,28}?)(?:[.:](?![-—])|$|(?= ?[\[(])|(?=\n))"
+    r")"
+)
+_DIRECTION = re.compile(r"[\s_]*+(?:[\[(_]|Enter |Exit|Exeunt|Re-enter|SCENE|Scene)|\s*+_")
+_CAST = re.compile(
+    r"(?i)(?:the )?(?:dramatis person\w+|persons (?:of|in) the \w+|persons represented"
+    r"|(?:cast of |list of )?characters(?: (?:of|in) the play)?)\W?"
+)
+
+
+def mark_drama(outline: Outline) -> Iterator[Mark]:
+    """Runs of paragraphs that open with the same few names, and what stands between them."""
+    labels = {n: _speaker(outline.texts[n]) for n in outline.opening_with(_SPEAKER)}
+    counts = Counter(labels.values())
+    speeches = [n for n, name in labels.items() if counts[name] >= MIN_SPEECHES_EACH]
+    scenes: list[list[int]] = []
+    for n in speeches:
+        if scenes and n - scenes[-1][-1] <= MAX_PARAGRAPHS_BETWEEN:
+            scenes[-1].append(n)
+        else:
+            scenes.append([n])
+    is_play = False
+    for scene in scenes:
+        speakers = {labels[n] for n in scene}
+        is_dense = len(scene) >= MIN_SPEECH_SHARE * (scene[-1] + 1 - scene[0])
+        if len(scene) >= MIN_SPEECHES and 1 < len(speakers) <= len(scene) / 2 and is_dense:
+            is_play = True
+            yield from mark_all(
+                _with_directions(outline, scene, labels), Kind.DRAMA, "part of a play"
+            )
+    if is_play:
+        for n in outline.displayed:
+            if outline.is_open(n) and _CAST.fullmatch(outline.line(n)):
+                yield Mark(n, Kind.HEADING, "a section's heading")
+                yield from mark_all(_cast(outline, n), Kind.DRAMA, "the cast")
+
+
+def _speaker(text: str) -> str:
+    label = _SPEAKER.match(text)
+    return (label[1] or label[2]).strip() if label else ""
+
+
+def _with_directions(outline: Outline, scene: list[int], labels: dict[int, str]) -> Iterator[int]:
+    start, stop = scene[0], scene[-1] + 1
+    if is_display(outline.line(stop - 1)):  # the speaker's name stands alone, above the speech
+        stop = min(stop + 1, outline.body.stop)
+    while start > outline.body.start and _DIRECTION.match(outline.texts[start - 1]):
+        start -= 1
+    while stop < outline.body.stop and _DIRECTION.match(outline.texts[stop]):
+        stop += 1
+    for n in range(start, stop):
+        line = outline.line(n) if len(outline.texts[n]) < 200 else "text"
+        division = DIVISION.match(line)
+        is_heading = (division and len(line) < division.end() + 3) or line.startswith("END OF")
+        is_title = outline.gap(n) >= CHAPTER_GAP and is_display(line)
+        if not (is_heading or is_title):
+            yield n
+
+
+def _cast(outline: Outline, heading: int) -> Iterator[int]:
+    for n in range(heading + 1, min(heading + MAX_CAST_PARAGRAPHS, outline.body.stop)):
+        if DIVISION.match(outline.line(n)) or outline.gap(n) >= CHAPTER_GAP:
+            return
+        yield n
+
+
+def unwrap_speech(text: str) -> str:
+    """Joins the lines of a speech in prose, and leaves verse and the speaker's own line alone."""
+    rows = text.split("\n")
+    wrapped = [
+        after.lstrip()[:1].islower() for row, after in pairwise(rows) if len(row) >= WRAPPED_LINE
+    ]
+    if not any(wrapped):
+        return text
+    is_prose = sum(wrapped) * 2 >= len(wrapped)
+    ends = [
+        " " if len(row) >= WRAPPED_LINE and (is_prose or after.lstrip()[:1].islower()) else "\n"
+        for row, after in pairwise(rows)
+    ]
+    return "".join(row + end for row, end in zip(rows, [*ends, ""], strict=True))

@@ -1,0 +1,116 @@
+"""Markup inside the text: emphasis, note marks, page and line numbers."""
+
+import re
+from collections.abc import Iterator
+
+from cleaners.book import Edit, Kind
+from cleaners.edits import replace_span
+from cleaners.structure.brackets import LABEL, remove_aside
+from cleaners.structure.outline import Outline
+
+_ASIDE = re.compile(
+    r"[\[{](?:(?P<page_number>(?i:p(?:g|age|\.)|folio)\.?\s?[\divxlc]{1,6})"
+    r"|(?P<note_mark>\d{1,3}[a-z]?|[*†‡]{1,3}|(?P<letters>[A-Za-z]|[ivxl]{2,6}))"
+    r"|(?P<editors_remark>_?sic\.?_?))[\]}]"
+)
+# What an editor or a transcriber supplied: a stop, a letter, an accent, a Greek word.
+_SUPPLIED = re.compile(
+    r"""\[(?:(?P<stop>[.,;:!?'"‘’“”]|--|oe|OE|ae|AE)|[=)'`^~:.](?P<accented>[A-Za-z]{1,2})"""
+    r"|(?<=[A-Za-z]\[)(?P<letters>[a-z]{1,9})(?=\][a-z]))\]"
+)
+_TRANSLITERATION = re.compile(r"([\[{](?:Greek|Hebrew|Arabic|Latin):\s*+)[^\[\]{}]{1,600}([\]}])")
+_SUPERSCRIPT = re.compile(r"\^(?<=[\w.]\^)(?:\{([^{}]{1,12})\}|(?=[a-z]))")
+_TAG = re.compile(r"</?(?:i|b|u|em|sc|sup|sub|tb|strong|br ?/?)>")
+_BLOCK_MARK = re.compile(r"/[*#](?: (?:NIND|RIGHT|CENTER))?(?!\S)|(?<!\S)[*#]/")
+_UNDERSCORE = re.compile(r"_(?<!__)(?!_)")
+_ITALIC = re.compile(r"_(?<![\w/]_)(?=[^\s_])[^_]{1,3000}+_(?!_)")
+_EMPHASIS = {
+    sign: re.compile(
+        rf"""({s}{{1,2}}+)(?<![^\s"“‘'(\[_—-]{s})(?=[\w"“‘'$£])[^{s}]{{1,400}}+(?<=\S)(\1)(?![\w{s}])"""
+        if sign != "*"
+        else r"""(?<![^\s"“‘'(\[_—-])(\*{1,2}+)(?=[\w"“‘'])[^*]{1,400}+(?<=\S)(\1)(?![\w*])"""
+    )
+    for sign in "*=/+~#"
+    for s in [re.escape(sign)]
+}
+_LINE_NUMBER = re.compile(r"(?m)(?<=\S) {2,}+_?\d{0,4}[05]$")
+_WRAPPED = (Kind.CAPTION, Kind.FOOTNOTE, Kind.SIDE_NOTE)
+
+
+def remove_markup(outline: Outline) -> Iterator[Edit]:
+    """Edits for every paragraph but the licence, so that a cut one is ready if it is wanted."""
+    yield from _remove_asides(outline)
+    yield from _remove_italics(outline)
+    for sign, pattern in _EMPHASIS.items():
+        # Only Gutenberg uses the rarer signs for emphasis; elsewhere they are paths and sums.
+        if outline.from_gutenberg or (sign == "*" and outline.book.origin != "scan"):
+            for n, found in _find(outline, pattern, sign):
+                for group in (1, 2):
+                    yield replace_span(outline.paragraphs[n], *found.span(group), "", "emphasis")
+    for n, found in _find(outline, _TRANSLITERATION, "[", "{"):
+        for group in (1, 2):
+            yield replace_span(outline.paragraphs[n], *found.span(group), "", "transliteration")
+    if outline.from_gutenberg:
+        for n, found in _find(outline, _SUPERSCRIPT, "^"):
+            yield replace_span(outline.paragraphs[n], *found.span(), found[1] or "", "superscript")
+        for n, found in (*_find(outline, _TAG, "<"), *_find(outline, _BLOCK_MARK, "/")):
+            after = " " if found[0].startswith("<br") else ""
+            yield replace_span(outline.paragraphs[n], *found.span(), after, "stray tag")
+    for n, kind in enumerate(outline.kinds):
+        if kind is Kind.VERSE or kind is Kind.DRAMA:
+            for found in _LINE_NUMBER.finditer(outline.texts[n]):
+                yield replace_span(outline.paragraphs[n], *found.span(), "", "line number")
+
+
+def unwrap_labels(outline: Outline, kinds: frozenset[Kind]) -> Iterator[Edit]:
+    """Takes `[Footnote 3:` and its `]` off the notes and captions that the recipe keeps."""
+    wanted = kinds.intersection(_WRAPPED)
+    for n in outline.containing("[", "]") if wanted else ():
+        if outline.kinds[n] in wanted:
+            paragraph, text = outline.paragraphs[n], outline.texts[n].rstrip()
+            if label := LABEL.match(text, len(text) - len(text.lstrip())):
+                yield replace_span(paragraph, *label.span(), "", "label")
+            if text.endswith("]") and text.count("]") > text.count("[") - bool(label):
+                yield replace_span(paragraph, len(text) - 1, len(text), "", "label")
+
+
+def _find(
+    outline: Outline, pattern: re.Pattern[str], *signs: str
+) -> Iterator[tuple[int, re.Match[str]]]:
+    for n in outline.containing(*signs):
+        if outline.kinds[n] is not Kind.LICENCE:
+            for found in pattern.finditer(outline.texts[n]):
+                yield n, found
+
+
+def _remove_asides(outline: Outline) -> Iterator[Edit]:
+    for n, found in _find(outline, _SUPPLIED, "["):
+        after = found[found.lastgroup or 0]
+        yield replace_span(outline.paragraphs[n], *found.span(), after, "editor's brackets")
+    has_notes = Kind.FOOTNOTE in outline.kinds
+    for n, found in _find(outline, _ASIDE, "[", "{"):
+        text, (start, end) = found.string, found.span()
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if found["letters"]:
+            # "[I]", "[T]he" and "word[s]" are text that an editor supplied.
+            is_a_word = found["letters"] in ("I", "a") and not before.strip()
+            if (
+                after.isalpha()
+                or is_a_word
+                or (before.isalpha() and found["letters"] in "sdeny")
+                or not has_notes
+            ):
+                continue
+        yield remove_aside(outline, n, start, end, (found.lastgroup or "").replace("_", " "))
+
+
+def _remove_italics(outline: Outline) -> Iterator[Edit]:
+    """Gutenberg's underscores are all italics. Elsewhere they must pair, unlike a file_name's."""
+    if outline.from_gutenberg:
+        places = ((n, found.start()) for n, found in _find(outline, _UNDERSCORE, "_"))
+    else:
+        pairs = _find(outline, _ITALIC, "_")
+        places = ((n, at) for n, found in pairs for at in (found.start(), found.end() - 1))
+    for n, at in places:
+        start = outline.paragraphs[n].start + at
+        yield Edit(n, start, start + 1, "_", "", "italics")

@@ -1,0 +1,139 @@
+"""Footnotes and endnotes that have only a mark to show for it: `[3] See page 9.`"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from cleaners.book import Edit, Kind, Mark
+from cleaners.structure.brackets import remove_aside
+from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline, mark_all
+from cleaners.structure.shapes import DIVISION
+
+# A starred note stands within this many paragraphs of its star, or else at the end of the book.
+STAR_REACH = 30
+# Under a heading of notes, the first comes within this many paragraphs, after any abbreviations.
+FIRST_NOTE_REACH = 15
+# No single note is longer than this; a longer stretch with no mark is the text resumed.
+MAX_NOTE_CHARACTERS = 12_000
+
+_LABEL = r"\d{1,4}[a-z]?|[A-Za-z]|[ivxl]{2,6}|\*{1,3}"
+_MARK = re.compile(rf"[\[{{]({_LABEL})[\]}}]")
+_NOTE = re.compile(rf"\s{{0,80}}+[\[{{]({_LABEL})[\]}}](?:[.:]?\s|(?=[A-Z][a-z]))")
+_STARRED = re.compile(r"""\s{0,80}+\(?(\*{1,3}|[†‡])\)?[ ]{0,3}(?=[\w"“‘'(])""")
+_STAR = re.compile(
+    r"""(?:(?<=[\w.,;:!?"”’')_])|(?<=[.,;:!?"”’] ))\(?(?:\*{1,3}+|[†‡])\)?(?![\w*]| \*)"""
+)
+_NUMBERED = re.compile(
+    rf"\s*+(?:[\[{{(](?:{_LABEL})[\]}})]|\d{{1,4}}[.)]?\s|[*†]|(?:Page|P\.|Note) \d)"
+)
+_HEADING = re.compile(
+    r"(?i)\W?(?:(?P<sure>foot-?notes?|end-?notes)|notes)(?: (?:to|on|for) .{1,60})?\W{0,2}"
+)
+
+
+def mark_notes(outline: Outline) -> Iterator[Mark | Edit]:
+    """A paragraph is a note if the text cites its mark, or if it stands under "Footnotes"."""
+    yield from _mark_cited_notes(outline)
+    yield from _mark_starred_notes(outline)
+    done = 0
+    for n in outline.displayed:
+        if n >= done and outline.is_open(n) and (heading := _HEADING.fullmatch(outline.line(n))):
+            done = _end_of_notes(outline, n, is_sure=bool(heading["sure"]))
+            yield from mark_all(range(n, done), Kind.FOOTNOTE, "under a heading of notes")
+
+
+def _mark_cited_notes(outline: Outline) -> Iterator[Mark]:
+    cited: dict[str, int] = {}
+    notes: list[tuple[int, int]] = []  # each note, and the paragraph that cites it
+    for n in outline.containing("[", "{"):
+        text = outline.texts[n]
+        note = _NOTE.match(text)
+        if note and note[1] in cited and outline.is_open(n):
+            notes.append((n, cited[note[1]]))
+        cited.update((mark[1], n) for mark in _MARK.finditer(text, note.end() if note else 0))
+    for (n, _), (following, cited_in) in pairwise([*notes, (outline.body.stop, outline.body.stop)]):
+        # The text cannot have resumed between two notes if it cited the second before the first.
+        is_one_block = cited_in < n and outline.size(n, following) < MAX_NOTE_CHARACTERS
+        if is_one_block and not any(outline.kinds[m] is Kind.HEADING for m in range(n, following)):
+            stop = following
+        else:
+            stop = _end_of_indented(outline, n, following)
+        yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a note that the text cites")
+
+
+def _mark_starred_notes(outline: Outline) -> Iterator[Mark | Edit]:
+    """A star that no earlier star calls for is a bullet."""
+    calls: list[tuple[int, re.Match[str]]] = []
+    for n in outline.containing("*", "†", "‡"):
+        text = outline.texts[n]
+        if outline.kinds[n] in (Kind.LICENCE, Kind.SCENE_BREAK):
+            continue
+        note = _STARRED.match(text)
+        is_note = note and "*" not in text[note.end() :] and outline.is_open(n)
+        if not is_note and outline.kinds[n] is not Kind.FOOTNOTE:
+            calls += ((n, star) for star in islice(_STAR.finditer(text), 3))
+        elif calls and (n - calls[-1][0] < STAR_REACH or n > outline.body.stop - STAR_REACH):
+            sign = note[1] if note else "*"
+            at = next(
+                (i for i in range(len(calls))[:-6:-1] if calls[i][1][0].strip("()") == sign), -1
+            )
+            cited_in, star = calls.pop(at)
+            yield remove_aside(outline, cited_in, *star.span(), "note mark")
+            if is_note:
+                stop = _end_of_indented(outline, n, outline.body.stop)
+                yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a starred note")
+
+
+def _end_of_indented(outline: Outline, note: int, limit: int) -> int:
+    """An indented note goes on for as long as the indent does, in a text that has none."""
+    indent = outline.indent(note)
+    stop = note + 1
+    if indent > 1 and outline.indent(note - 1) < indent:
+        for n in range(stop, min(limit, note + STAR_REACH)):
+            if outline.indent(n) < indent or outline.gap(n) >= SECTION_GAP:
+                return n
+            if outline.kinds[n] is not None or outline.texts[n].lstrip()[:1] in "\"“‘'":
+                break
+    return stop
+
+
+def _end_of_notes(outline: Outline, heading: int, *, is_sure: bool) -> int:
+    """Where the notes under this heading stop: at the heading itself if there are none."""
+    notes: list[int] = []
+    stop = outline.body.stop
+    for n in range(heading + 1, stop):
+        last = notes[-1] if notes else heading
+        if outline.kinds[n] is Kind.FOOTNOTE or (
+            outline.kinds[n] is not Kind.HEADING and _NUMBERED.match(outline.texts[n])
+        ):
+            notes.append(n)
+        elif (
+            outline.size(last, n) > MAX_NOTE_CHARACTERS
+            or n - heading > FIRST_NOTE_REACH
+            and not notes
+        ):
+            stop = last + 1
+            break
+        elif _starts_section(outline, n):
+            stop = n
+            break
+    if not notes:
+        return heading + is_sure
+    is_notes = is_sure or notes[0] == heading + 1 or len(notes) > (stop - heading) / 2
+    if not is_notes or (not is_sure and outline.share(outline.body.start, heading) < 0.02):
+        return heading
+    return notes[-1] + 1 if outline.kinds[notes[-1]] is Kind.FOOTNOTE else stop
+
+
+def _starts_section(outline: Outline, n: int) -> bool:
+    if outline.kinds[n] is not Kind.HEADING:
+        return not outline.is_open(n) and outline.kinds[n] is not Kind.CAPTION
+    line = outline.line(n)
+    if _NUMBERED.match(outline.texts[n]) and not line.rstrip(".").isdigit():
+        return False
+    after = next(outline.following(n), n)
+    return not _NOTE.match(outline.texts[after]) and (
+        outline.gap(n) >= CHAPTER_GAP
+        or bool(DIVISION.match(line))
+        or outline.gap(n) == outline.gap(n - 1)
+    )

@@ -1,0 +1,130 @@
+"""What has been worked out so far about one book's structure."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import compress
+
+from cleaners.book import Book, Edit, Kind, Mark
+from cleaners.edits import EditLog
+from cleaners.structure.shapes import LOWER_CASE_WORD, as_line
+
+# Gutenberg leaves four blank lines before a chapter, two before a section and one elsewhere.
+CHAPTER_GAP = 3
+SECTION_GAP = 2
+
+# These say what a paragraph looks like, and give way to where it stands: a heading on the title
+# page is title page, and verse quoted in an editor's introduction goes with the introduction.
+_FORMS = frozenset({Kind.HEADING, Kind.VERSE, Kind.DRAMA, Kind.TABLE, Kind.SCENE_BREAK, Kind.PROSE})
+_PLACES = frozenset(Kind) - _FORMS - {Kind.PREFACE}
+
+
+class Outline:
+    """Each pass reads this and yields records, which `add` takes in for the passes after it."""
+
+    def __init__(self, book: Book) -> None:
+        self.book = book
+        self.paragraphs = book.paragraphs
+        self.texts = [paragraph.text for paragraph in book.paragraphs]
+        self.kinds: list[Kind | None] = [None] * len(self.texts)
+        self.rules: list[str | None] = [None] * len(self.texts)
+        self.edits = EditLog()
+        self._starts = [paragraph.start for paragraph in book.paragraphs]
+        self._lines: dict[int, str] = {}
+
+    def add(self, records: Iterable[Mark | Edit]) -> None:
+        """Take a pass's records once it has finished. A paragraph keeps its first kind."""
+        edits = []
+        for record in list(records):
+            if isinstance(record, Edit):
+                edits.append(record)
+                self._lines.pop(record.n, None)
+            elif (old := self.kinds[record.n]) is None or (
+                old in _FORMS and record.kind in _PLACES
+            ):
+                self.kinds[record.n], self.rules[record.n] = record.kind, record.rule
+        self.edits.add(edits)
+
+    @cached_property
+    def body(self) -> range:
+        """The paragraphs between the licence's header and footer, once those are marked."""
+        every = range(len(self.texts))
+        start = next((n for n in every if self.kinds[n] is not Kind.LICENCE), 0)
+        last = next((n for n in reversed(every) if self.kinds[n] is not Kind.LICENCE), -1)
+        return range(start, last + 1)
+
+    @cached_property
+    def from_gutenberg(self) -> bool:
+        return len(self.body) < len(self.texts)
+
+    @cached_property
+    def displayed(self) -> list[int]:
+        """The paragraphs with no word that a title would not have."""
+        search, texts = LOWER_CASE_WORD.search, self.texts
+        edited = self.edits.by_paragraph
+        return [
+            n
+            for n in self.body
+            if not search(texts[n]) or (n in edited and not search(self.line(n)))
+        ]
+
+    def line(self, n: int) -> str:
+        """The paragraph as `shapes` reads it; "" outside the book."""
+        if n not in self._lines:
+            inside = 0 <= n < len(self.texts)
+            self._lines[n] = as_line(self.edits.edited(self.paragraphs[n])) if inside else ""
+        return self._lines[n]
+
+    def gap(self, n: int) -> int:
+        """The number of blank lines before the paragraph."""
+        if not 0 < n < len(self.texts):
+            return 0
+        return self.book.source.count("\n", self.paragraphs[n - 1].end, self._starts[n]) - 1
+
+    def indent(self, n: int) -> int:
+        opening = self.texts[n][:80].expandtabs()
+        return len(opening) - len(opening.lstrip())
+
+    def size(self, start: int, stop: int) -> int:
+        """The number of characters from paragraph `start` up to paragraph `stop`."""
+        return self.paragraphs[stop - 1].end - self._starts[start] if start < stop else 0
+
+    def share(self, start: int, stop: int) -> float:
+        return self.size(start, stop) / (self.size(self.body.start, self.body.stop) or 1)
+
+    def is_open(self, n: int) -> bool:
+        """Whether the paragraph has yet to be placed in any front matter, back matter or note."""
+        return self.kinds[n] is None or self.kinds[n] in _FORMS
+
+    def following(self, n: int) -> Iterator[int]:
+        """The paragraphs after `n`, passing over the pictures and notes that interrupt a text."""
+        return (m for m in range(n + 1, self.body.stop) if self.kinds[m] not in _INTERRUPTIONS)
+
+    def preceding(self, n: int) -> Iterator[int]:
+        before = range(n - 1, self.body.start - 1, -1)
+        return (m for m in before if self.kinds[m] not in _INTERRUPTIONS)
+
+    def containing(self, *needles: str) -> list[int]:
+        """The paragraphs that hold any of these strings: far quicker than a pattern."""
+        found = set()
+        find, paragraphs = self.book.source.find, self.paragraphs
+        for needle in needles:
+            at = find(needle, self._starts[0]) if paragraphs else -1
+            while at >= 0:
+                n = bisect_right(self._starts, at) - 1
+                found.add(n)
+                at = find(needle, max(at + 1, paragraphs[n].end))
+        return sorted(found)
+
+    def opening_with(self, pattern: re.Pattern[str]) -> list[int]:
+        """The open paragraphs whose raw text starts with the pattern."""
+        found = compress(range(len(self.texts)), map(pattern.match, self.texts))
+        return [n for n in found if self.is_open(n)]
+
+
+_INTERRUPTIONS = frozenset({Kind.CAPTION, Kind.SIDE_NOTE, Kind.FOOTNOTE, Kind.FURNITURE})
+
+
+def mark_all(numbers: Iterable[int], kind: Kind, rule: str) -> Iterator[Mark]:
+    return (Mark(n, kind, rule) for n in numbers)

@@ -1,0 +1,111 @@
+"""What a paragraph looks like, whatever its place in the book.
+
+These tests read a paragraph's *line*: its text unwrapped and without markup, so that they answer
+alike for a wrapped file and an unwrapped one.
+"""
+
+import re
+import unicodedata
+
+# Words that stay in lower case in a title.
+_MINOR = (
+    "a|an|and|as|at|by|de|del|des|du|etc|for|from|in|into|la|le|nor|of|on|or|the|to|upon|van|von"
+    "|with"
+)
+# A word that no title would leave in lower case. Most paragraphs show one in a few characters.
+LOWER_CASE_WORD = re.compile(rf"""[\s"“‘(_—](?!(?:{_MINOR})(?![a-z]))[a-z]{{2}}""")
+
+ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4})(?<=[IVXLC])"
+_COUNT = (
+    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven"
+    "|eigh|nine)teen(?:th)?|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)|first|second"
+    "|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last"
+)
+NUMBER = rf"(?:(?i:{ROMAN})|\d{{1,3}}|(?i:(?:the )?(?:{_COUNT})(?:[- ](?:{_COUNT}))?))(?![\w'])"
+DIVISIONS = "chapter|chap|book|part|volume|vol|act|scene|stave|canto|section|letter|lecture"
+# "CHAPTER XII", "Book the First"
+DIVISION = re.compile(rf"(?=[A-Z])(?P<name>(?i:{DIVISIONS}))\b[.,:]? ?(?P<number>{NUMBER})")
+# "XII. The Storm", "12 The Storm", "XII"
+NUMBERED = re.compile(rf"(?P<number>{ROMAN}|\d{{1,3}})(?:$|[.:)] ?-*|\.? ?[-—]+| )")
+_ONE = re.compile(r"(?i)(?:the )?(?:i|0?1|one|first)")
+
+_MONTH = "jan|feb|march|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec"
+_MONTH_NAME = rf"\b(?:{_MONTH})(?:uary|ruary|il|ust|t?ember|ober)?\b"
+_DATE = re.compile(
+    rf"(?i){_MONTH_NAME}[.,]* (?:the )?[\d—-]|\d(?:st|nd|rd|th|d)?\.? (?:of )?{_MONTH_NAME}"
+    r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?:[.,]|$| (?:morning|evening|night)[.,])"
+)
+_SALUTATION = re.compile(r"(?i)\W{0,3}(?:(?:my )?dear(?:est)? |(?:sir|madam|gentlemen)\W*$)")
+CLOSING = re.compile(
+    r"(?i)\W{0,3}(?:(?:ever |always |and |i am,? |i remain,? |believe me,? |very )*+"
+    r"(?:yours?|thy|thine)\b|(?:\w+ )?(?:sincerely|faithfully|affectionately|respectfully)\b)"
+)
+_MARKUP = re.compile(r"[\[{](?:\w{1,4}|\*|[Pp]g\.? \w{1,5})[\]}]|_|(?<!\S)[=/+~]|[=/+~*](?!\S)")
+_SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){3,20}[A-Z](?!\w)")
+_DASH = re.compile(r"--+|—| - ")
+_WORD = re.compile(r"[^\W_]+")
+_PAGE_NUMBER = re.compile(
+    r"(?:(?:  |\. ?\. ?|\t|, |(?i:p(?:age|\.)) )\W?(?:\d{1,4}|[ivxl]{1,6})\W{0,2}"
+    r"|(?i:frontispiece)\W{0,3})$"
+)
+
+
+def as_line(text: str) -> str:
+    """The text on one line, with straight quotes and no emphasis or note marks."""
+    line = " ".join(_MARKUP.sub("", text).split())
+    if not line.isascii():
+        line = line.replace("’", "'").replace("‘", "'").replace("“", '"').replace("”", '"')
+    return _SPACED_OUT.sub(lambda word: word[0].replace(" ", ""), line)
+
+
+def words_of(text: str) -> list[str]:
+    """The words in lower case and without accents, for comparing titles and names."""
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return _WORD.findall(text.lower())
+
+
+def title_key(line: str) -> str:
+    """What a heading and its entry in the contents have in common."""
+    line = line[:200]
+    if numbered := DIVISION.match(line) or NUMBERED.match(line):
+        line = line[numbered.end() :]
+    return " ".join(word for word in words_of(line) if not word.isdigit())
+
+
+def is_display(line: str) -> bool:
+    """Whether it is set in capitals or title case, as headings and title pages are."""
+    opens_small = line[:1].islower() and LOWER_CASE_WORD.match(" " + line[:12])
+    return not (opens_small or LOWER_CASE_WORD.search(line))
+
+
+def is_capitals(line: str) -> bool:
+    """Allows for the odd "McLEOD" or "&c."."""
+    return line.isupper() or (
+        sum(map(str.islower, line)) * 6 < sum(map(str.isupper, line)) and is_display(line)
+    )
+
+
+def is_first(numbered: re.Match[str] | None) -> bool:
+    return bool(numbered and _ONE.fullmatch(numbered["number"]))
+
+
+def is_synopsis(line: str) -> bool:
+    """Whether it is a chapter's topics strung on dashes: "The Voyage--A Storm--Land"."""
+    topics = _DASH.split(line)
+    if len(topics) < 3 or len(line) > 70 * len(topics):
+        return False
+    capitalised = sum(topic.lstrip(" \"'")[:1].isupper() for topic in topics)
+    return capitalised >= 0.75 * len(topics) and (line[0] not in "\"'" or is_display(line))
+
+
+def is_letter_part(line: str) -> bool:
+    """Whether it is a letter's or a diary's date, greeting or farewell."""
+    return len(line) < 100 and bool(
+        _DATE.search(line) or _SALUTATION.match(line) or CLOSING.match(line)
+    )
+
+
+def ends_in_page_number(text: str) -> bool:
+    """Takes raw text, since the run of spaces before the number is the sign."""
+    return bool(_PAGE_NUMBER.search(text.rstrip()[-24:].replace("_", "")))
