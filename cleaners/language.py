@@ -10,7 +10,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -21,23 +21,30 @@ from cleaners.book import Kind, Mark, Paragraph
 
 SAMPLES, SAMPLE_CHARACTERS = 48, 120  # spread through the book, so that no preface decides
 GLANCE_CHARACTERS = 60  # two such stretches of a paragraph nearly always show that it belongs
+LONG = 1000  # characters, too many for one word in those stretches to speak for
 DETECTOR_CHARACTERS = 600
 
 # Anything shorter takes its book's language: "Oui, madame" is part of an English conversation.
 FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
 FEWEST_WORDS_TO_DETECT = 15
+LONGEST_FRAME = 25  # words around a foreign speech; more are worth keeping, short of NEARLY_ALL
+CLAUSE_WORDS = 3  # with fewer to a comma, text is a list
 FEWEST_CLUES = 3  # different function words that the other language has and the book's has not
 
 # Shares of a text's words.
 FLUENT = 0.3  # function words are half of a clean text, and a third of a damaged one
 STRAY = 0.15  # as many of one language's function words can turn up in another by chance
 FAMILIAR = 0.4  # of its longer words, as many as French can share with English
-FOREIGN_SHARE = 2 / 3  # with less, a paragraph is in the book's language and quotes another
+AT_A_GLANCE = 0.2  # function words that only the book's language has, enough to look no further
+FOREIGN_SHARE = 0.55  # with less, a paragraph is in the book's language and quotes another
+NEARLY_ALL = 0.8
+LATIN_INFLECTED = 0.25
 DETECTOR_SURE = 0.99
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CLAUSE_END = re.compile(r"[.,;:!?()\[\]\"“”«»—_]|--")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u1f00-\u1fff\u3040-\ud7af]")
+_LATIN_ENDINGS = ("um", "us", "ae", "æ", "am", "em", "is", "it", "at", "unt", "tur", "que")
 _Words = frozenset[str]
 
 
@@ -56,28 +63,27 @@ def judge_language(paragraphs: Sequence[Paragraph], language: str) -> str:
     """The language that most of the text is in, or `language` when the text cannot tell."""
     sample = _sample(paragraphs)
     words = _WORD.findall(sample.lower())
-    if len(sample) < FEWEST_CHARACTERS:
+    if len(sample) < FEWEST_CHARACTERS or _share(words, _telling_words(language)) > FLUENT:
         return language
     own = _FUNCTION_WORDS.get(language, frozenset())
-    if own and _count(words, _telling_words(language)) > FLUENT * len(words):
-        return language
     if not own and language in _detectable():
         return _detect(sample, language) or language
     other = _likeliest(words, own)
-    theirs = _FUNCTION_WORDS[other]
-    if (
-        len(words) >= FEWEST_WORDS
-        and _count(words, theirs) > FLUENT * len(words)
-        and _count(words, theirs - own) > max(FEWEST_CLUES - 1, _count(words, own - theirs))
-    ):
-        return other
-    return (own and _unlisted_language(sample, words, language, own)) or language
+    if other and not _is_list(sample):
+        theirs = _FUNCTION_WORDS[other]
+        if _share(words, theirs) > FLUENT and _share(words, theirs) > _share(words, own):
+            return other
+    if own and _share(words, own) <= STRAY:
+        if _script(words):
+            return _detect(sample, language) or "und"
+        return _unlisted_language(sample, words, language) or language
+    return language
 
 
 def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mark]:
     """Paragraphs of ten words or more that are mostly in another language."""
     own = _FUNCTION_WORDS.get(language) or _commonest_words(paragraphs)
-    telling = _telling_words(language) or own
+    telling, clues = _telling_words(language) or own, _clues(own)
     for n, _, _, text in paragraphs:
         size = len(text)
         if size < FEWEST_CHARACTERS:
@@ -87,7 +93,8 @@ def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mar
             early, late = (size - 2 * GLANCE_CHARACTERS) // 3, (2 * size - GLANCE_CHARACTERS) // 3
             glance = text[early : early + GLANCE_CHARACTERS] + text[late : late + GLANCE_CHARACTERS]
         seen = glance.split()
-        if len(telling.intersection(seen)) * 5 > len(seen):
+        hits = len(telling.intersection(seen))
+        if hits > AT_A_GLANCE * len(seen) or (hits and size < LONG and clues.isdisjoint(seen)):
             continue
         if other := _foreign_language(text, language, own):
             yield Mark(n, Kind.FOREIGN, f"in another language ({other})")
@@ -95,77 +102,85 @@ def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mar
 
 def _foreign_language(text: str, language: str, own: _Words) -> str | None:
     words = _WORD.findall(text.lower())
-    if not _telling_words(language).isdisjoint(words) and _count(
-        words, _telling_words(language)
-    ) > FLUENT * len(words):
-        return None
-    if (
-        len(words) >= FEWEST_WORDS
-        and len(_all_function_words(own).intersection(words)) >= FEWEST_CLUES
-    ):
-        other = _likeliest(words, own)
+    if other := _likeliest(words, own):
         theirs = _FUNCTION_WORDS[other]
-        if len((theirs - own).intersection(words)) >= FEWEST_CLUES and _count(
-            words, theirs
-        ) > STRAY * len(words):
-            mostly = _foreign_share(text, language, own, theirs) >= FOREIGN_SHARE
+        if _share(words, theirs) > STRAY:
+            mostly = _is_mostly(text, language, own, theirs)
             return other if mostly and not _is_list(text) else None
-    return _unlisted_language(text, words, language, own)
+    if _share(words, own) > STRAY:
+        return None
+    if language in _FUNCTION_WORDS and (script := _script(words)):
+        return f"{script} script"
+    return _unlisted_language(text, words, language)
 
 
-def _foreign_share(text: str, language: str, own: _Words, theirs: _Words) -> float:
+def _likeliest(words: list[str], own: _Words) -> str | None:
+    """The listed language that best explains the words that are not `own`, given enough clues."""
+    clues = _clues(own).intersection(words)
+    if len(words) < FEWEST_WORDS or len(clues) < FEWEST_CLUES:
+        return None
+    rest = [word for word in words if word in clues]
+    best = max(_FUNCTION_WORDS, key=lambda code: _share(rest, _FUNCTION_WORDS[code]))
+    return best if len(clues & _FUNCTION_WORDS[best]) >= FEWEST_CLUES else None
+
+
+def _is_mostly(text: str, language: str, own: _Words, theirs: _Words) -> bool:
     """Each clause counts, with all its words, for the language that it has more clues to."""
     foreign = native = 0
     for clause in _CLAUSE_END.split(text.lower()):
         words = _WORD.findall(clause)
-        lead = sum((word in theirs) - (word in own) for word in words)
+        lead = _share(words, theirs) - _share(words, own)
         if lead > 0:
             foreign += len(words)
-        elif lead < 0 or _familiar_share(words, language) > 0.5:
+        elif lead < 0 or _familiar_share(words, language) > 1 / 2:
             native += len(words)
-    return foreign / max(1, foreign + native)
+    needed = FOREIGN_SHARE if native <= LONGEST_FRAME else NEARLY_ALL
+    return foreign > needed * (foreign + native)
 
 
-def _unlisted_language(text: str, words: list[str], language: str, own: _Words) -> str | None:
-    """langdetect's verdict, on running text that has next to nothing of the book's language."""
-    if _count(words, own) > STRAY * len(words):
-        return None
-    if not text.isascii() and language in _FUNCTION_WORDS:
-        letters = "".join(words)
-        if len(_OTHER_SCRIPT.findall(letters)) > max(
-            FEWEST_CHARACTERS, FOREIGN_SHARE * len(letters)
-        ):
-            return _detect(text, language) or "und"
+def _unlisted_language(text: str, words: list[str], language: str) -> str | None:
+    """The language of running text that has next to no function words that we know."""
     if (
-        sum(len(word) > 2 for word in words) < FEWEST_WORDS_TO_DETECT * 2 / 3
-        or len(words) < FEWEST_WORDS_TO_DETECT
+        sum(len(word) > 2 for word in words) < FEWEST_WORDS
         or _familiar_share(words, language) > FAMILIAR
         or _is_list(text)
-        or language not in _detectable()
     ):
         return None
-    return _detect(text, language)
+    if language != "la" and _is_inflected_as_latin(words):
+        return "la"
+    if len(words) < FEWEST_WORDS_TO_DETECT or len(words) < CLAUSE_WORDS * text.count(","):
+        return None
+    return _detect(text, language) if language in _detectable() else None
+
+
+def _is_inflected_as_latin(words: list[str]) -> bool:
+    """Latin has few function words, and langdetect does not know it."""
+    inflected = [word for word in words if len(word) > 4 and word.endswith(_LATIN_ENDINGS)]
+    return len(inflected) > LATIN_INFLECTED * len(words)
+
+
+def _script(words: list[str]) -> str | None:
+    """The name of the script that nearly all the letters are in, unless that is Latin."""
+    letters = "".join(words)
+    other = [] if letters.isascii() else _OTHER_SCRIPT.findall(letters)
+    if len(other) < max(FEWEST_CHARACTERS, NEARLY_ALL * len(letters)):
+        return None
+    return unicodedata.name(other[len(other) // 2], "another").split()[0].capitalize()
 
 
 def _is_list(text: str) -> bool:
-    """Names, titles and bills of fare are mostly capitalised, and tables mostly figures."""
+    """Names, titles and bills of fare are mostly capitalised, and tables are mostly figures."""
     tokens = text.split()
-    return sum(token.lstrip("\"'“‘_([").islower() for token in tokens) < len(tokens) / 2
+    return sum(token.lstrip("\"'“‘«_([")[:1].islower() for token in tokens) < len(tokens) / 2
 
 
 def _familiar_share(words: list[str], language: str) -> float:
     longer = [word for word in words if len(word) > 2]
-    return _count(longer, _VOCABULARY.get(language, frozenset())) / max(1, len(longer))
+    return _share(longer, _VOCABULARY.get(language, frozenset()))
 
 
-def _count(words: list[str], among: _Words) -> int:
-    return sum(map(among.__contains__, words))
-
-
-def _likeliest(words: list[str], own: _Words) -> str:
-    """The listed language that explains most of the words which `own` does not."""
-    rest = [word for word in words if word not in own]
-    return max(_FUNCTION_WORDS, key=lambda code: _count(rest, _FUNCTION_WORDS[code]))
+def _share(words: list[str], among: _Words) -> float:
+    return sum(map(among.__contains__, words)) / max(1, len(words))
 
 
 @cache
@@ -175,8 +190,8 @@ def _telling_words(language: str) -> _Words:
     return _FUNCTION_WORDS.get(language, frozenset()).difference(*others)
 
 
-@cache
-def _all_function_words(own: _Words) -> _Words:
+@lru_cache(maxsize=16)
+def _clues(own: _Words) -> _Words:
     return frozenset().union(*_FUNCTION_WORDS.values()) - own
 
 

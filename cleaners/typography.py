@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import compress
 
-_JOINT = "\0"  # between paragraphs while they are one string
+_JOINT = "\x01"  # between paragraphs while they are one string
 _PLAIN = bytes(range(32, 127)).replace(b"`", b"") + b"\n" + _JOINT.encode()
 
 _FORMS = {
@@ -42,10 +42,10 @@ _BEFORE_LEVELLING = {
     _THIN_SPACES: re.compile(f"[{_THIN_SPACES}](?<=[“”‘’\"'].)(?=[“”‘’\"'])"),
     _JOINERS: re.compile(f"[{_JOINERS}](?<![\u0600-\u0dff].)"),
 }
-_TYPEWRITER_QUOTES = re.compile(r"``([^`\0]{0,5000}?)''")
+_TYPEWRITER_QUOTES = re.compile(r"``([^`\x01]{0,5000}?)''")
 
 _RANGE = re.compile(r"–(?<=\d–)(?=\d)")
-_HYPHEN_RUN = re.compile(r"--+")
+_TWO_HYPHENS = re.compile(r"-[-—]")
 _DASH_RUN = re.compile(r"—[—-]+")
 _LETTER = r"[^\W\d_]"
 # "pre- and post-war" keeps its space; "to- morrow" was broken at the end of a line.
@@ -53,17 +53,15 @@ _BROKEN_COMPOUND = re.compile(
     rf"-(?<={_LETTER}-)(?: *\n *(?=\w)| +(?=[a-z]))(?!(?:and|or|nor|to|et|ou|und|oder)\s)"
 )
 _SPACES = re.compile("  +")
-_HYPHEN_AS_DASH = re.compile(r"-(?<=[^\d\n\0] -)(?= )")
+_HYPHEN_AS_DASH = re.compile(r"-(?<=[^\d\n\x01] -)(?= )")
 # A dash that stands for a name is spaced like one: "Mr. — said", "Lady B— was", "the —th".
 _TITLES = "".join(rf"(?<!\b{title} —)" for title in (r"Mr\.", r"Mrs\.", r"Dr\.", "Miss", "Lady"))
+_SPACED_DASH = re.compile("—(?<= —)")
 _SPACE_BEFORE_DASH = re.compile(rf" —(?![—,;]|th\b|shire\b|\.(?!\.)){_TITLES}")
-_SPACE_AFTER_DASH = re.compile(r"— (?<![ —]— )(?<!\b[A-HJ-NP-Z]— )")
-_SPACED_DOTS = re.compile(r"\. \.(?: ?\.)+")
-_ELLIPSIS = re.compile(r"\.\.\.(\.?)\.*")
-_SPACE_BEFORE_ELLIPSIS = re.compile(r" \.\.\.")
-_WORD_AFTER_ELLIPSIS = re.compile(r"\.\.\.(?<=[\w.,;:!?]\.\.\.)(?=\w)")
+_SPACE_AFTER_DASH = re.compile(r"— {1}(?<![ —]— )(?<!\b[A-HJ-NP-Z]— )")
+_DOTS = re.compile(r"\. ?\.(?: ?\.)+")
 _SPACE_INSIDE_STOPS = re.compile(r" (?:(?=[;:!?,)](?!\w)|\.(?![\w.]))|(?<=\( ))")
-_QUOTE = re.compile(r""" ?["'] ?|\0""")
+_QUOTE = re.compile(r""" ?["'] ?|\x01""")
 
 
 def lay_out(
@@ -95,17 +93,17 @@ def _lay_out_alike(
 ) -> list[str]:
     if not texts:
         return []
-    text = _JOINT.join([paragraph.replace(_JOINT, "") for paragraph in texts])
+    text = _JOINT.join(["", *[paragraph.replace(_JOINT, "").strip() for paragraph in texts], ""])
     text = _unify_dashes(_level_characters(text, strip_accents))
     if not keep_lines:
         text = _BROKEN_COMPOUND.sub("-", text).replace("\n", " ")
-    text = _SPACES.sub(" ", text).replace(" \0", "\0").replace("\0 ", "\0").strip(" ")
+    text = _SPACES.sub(" ", text)
     if keep_lines:
         text = "\n".join(filter(None, [line.strip(" ") for line in text.split("\n")]))
     text = _close_ellipses(_close_dashes(text))
     if scanned:
         text = _close_quotes(_SPACE_INSIDE_STOPS.sub("", text))
-    return [paragraph.strip() for paragraph in text.split(_JOINT)]
+    return [paragraph.strip() for paragraph in text.split(_JOINT)[1:-1]]
 
 
 def _level_characters(text: str, strip_accents: bool) -> str:
@@ -150,24 +148,29 @@ def _form(character: str, strip_accents: bool) -> str:
 
 def _unify_dashes(text: str) -> str:
     """Two or three hyphens are a dash, and anything longer is the long dash."""
-    text = _RANGE.sub("-", text).replace("–", "—")
-    text = _HYPHEN_RUN.sub(lambda run: "—" if len(run[0]) < 4 else "——", text)
+    if "–" in text:
+        text = _RANGE.sub("-", text).replace("–", "—")
+    text = _TWO_HYPHENS.sub("—", text)
     return _DASH_RUN.sub(lambda run: "—" if run[0] == "—-" else "——", text)
 
 
 def _close_dashes(text: str) -> str:
     text = _HYPHEN_AS_DASH.sub("—", text)
-    text = _SPACE_AFTER_DASH.sub("—", _SPACE_BEFORE_DASH.sub("—", text))
-    return _DASH_RUN.sub("——", text)
+    if _SPACED_DASH.search(text):
+        text = _DASH_RUN.sub("——", _SPACE_BEFORE_DASH.sub("—", text))
+    return _SPACE_AFTER_DASH.sub("—", text)
 
 
 def _close_ellipses(text: str) -> str:
     """Three dots, or four with a full stop, set close to the word before."""
-    text = _SPACED_DOTS.sub(lambda dots: dots[0].replace(" ", ""), text)
-    if "..." not in text:
-        return text
-    text = _ELLIPSIS.sub(r"...\1", _SPACE_BEFORE_ELLIPSIS.sub("...", text))
-    return _WORD_AFTER_ELLIPSIS.sub("... ", text)
+
+    def close(dots: re.Match[str]) -> str:
+        before, after = text[dots.start() - 1], text[dots.end()]
+        leads_in = before in "\x01\n\"'(["
+        return "." * min(4, dots[0].count(".")) + (" " if after.isalnum() and not leads_in else "")
+
+    closed, found = _DOTS.subn(close, text)
+    return closed.replace(" ...", "...") if found else text
 
 
 def _close_quotes(text: str) -> str:
@@ -181,8 +184,8 @@ def _close_quotes(text: str) -> str:
             return quote
         start = found.start() + found[0].index(quote)
         before, after = text[start - 1 : start], text[start + 1 : start + 2]
-        if before in "\n\0" or after in "\n\0":
-            opens = before in "\n\0"
+        if before in "\n\x01" or after in "\n\x01":
+            opens = before in "\n\x01"
         elif before == after == " ":
             opens = quote not in inside
         else:
