@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
+from operator import attrgetter
 
 from cleaners.book import Paragraph
 
@@ -17,13 +18,16 @@ _BLOCK = re.compile(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?][\"'”’]? +[\"'“‘]?[A-Z]")
 _STOPS = (*".!?:…—", "--")
-_CLOSERS = "\"'”’»)]_*"
+_CLOSERS = "\"'”’»)_*[]{}0123456789"  # with the marks of notes
+_START = attrgetter("start")
 
 PROBES = 24  # places in the book at which its layout is read
-PROBE_CHARACTERS = 20_000  # of a block that long, the start tells enough
+PROBE_CHARACTERS = 20_000  # of a longer text, this much from its middle tells enough
 WIDEST_WRAP = 80  # lines longer than this were not wrapped by hand
 LONGEST_VERSE = 72
-FIT_MARGIN = 8  # wrapping by eye or in proportional type leaves lines this much short
+FIT_MARGIN = 8  # wrapping by eye leaves lines this much short, when too few show how much
+RUN_ON = 0.25  # of the lines of wrapped prose, far more start in lower case; of verse, far fewer
+END_STOPPED = 2  # this many lines in a row can end with a stop inside one poem
 
 _Starts = Callable[[list[str]], list[int]]
 
@@ -51,110 +55,135 @@ def split_blocks(source: str) -> list[Paragraph]:
 
 def single_space(source: str) -> str:
     """A text that has a blank line after every wrapped line, without those. Others unchanged."""
-    middle = max(0, (len(source) - PROBE_CHARACTERS) // 2)
-    blocks = [
-        found[0].strip() for found in _BLOCK.finditer(source, middle, middle + PROBE_CHARACTERS)
-    ]
-    if any("\n" in block for block in blocks):
-        return source
-    run_on = sum(not _ends_sentence(a) and b[0].islower() for a, b in pairwise(blocks))
-    return _BLANK_LINE.sub("\n", source) if run_on >= max(2, len(blocks) / 4) else source
+    lines = []
+    for block in _BLOCK.finditer(_middle(source)):
+        if "\n" in block[0]:
+            return source
+        lines.append(block[0].strip())
+    run_on = sum(not _ends_sentence(a) and b[0].islower() for a, b in pairwise(lines))
+    return _BLANK_LINE.sub("\n", source) if run_on >= max(2, len(lines) * RUN_ON) else source
 
 
 def _layout(blocks: Sequence[Paragraph]) -> _Starts | None:
     """The way that paragraphs start inside the blocks that hold most of the text, if any does."""
-    if not blocks:
+    if not any("\n" in block.text for block in blocks):
         return None
     first, size = blocks[0].start, blocks[-1].end - blocks[0].start
-    if len(blocks) == 1:
-        probed = Counter({0: PROBES})
-    else:
-        starts = [block.start for block in blocks]
-        places = (first + size * (2 * i + 1) // (2 * PROBES) for i in range(PROBES))
-        probed = Counter(bisect_right(starts, place) - 1 for place in places)
+    places = [first + size * (2 * i + 1) // (2 * PROBES) for i in range(PROBES)]
+    probed = Counter([bisect_right(blocks, place, key=_START) - 1 for place in places])
     votes: Counter[_Starts] = Counter()
     for n, weight in probed.items():
-        lines = blocks[n].text[:PROBE_CHARACTERS].split("\n")
-        if len(lines) > 1 and (way := _block_layout(lines, alone=len(blocks) < 3)):
+        lines = _middle(blocks[n].text).split("\n")
+        if len(lines) > 1 and (way := _block_layout(lines, alone=weight > PROBES / 2)):
             votes[way] += weight
     return votes.most_common(1)[0][0] if votes.total() > PROBES / 2 else None
 
 
+def _middle(text: str) -> str:
+    """Whole lines from the middle of a long text, or all of a short one."""
+    if len(text) <= PROBE_CHARACTERS:
+        return text
+    start = text.rfind("\n", 0, (len(text) - PROBE_CHARACTERS) // 2) + 1
+    end = text.find("\n", (len(text) + PROBE_CHARACTERS) // 2)
+    return text[start : end if end > 0 else None]
+
+
 def _block_layout(lines: list[str], *, alone: bool) -> _Starts | None:
-    inner = lines[:-1]
-    ended = sum(len(line) for line in inner if _ends_sentence(line))
-    if max(map(len, lines)) > WIDEST_WRAP and ended > 0.7 * sum(map(len, inner)):
-        # Some write a sentence to a line, with blank lines between their paragraphs.
-        return _line_starts if alone or any(map(_SENTENCE_BREAK.search, lines)) else None
+    if max(map(len, lines)) > WIDEST_WRAP:
+        ended = sum(len(line) for line in lines if _ends_sentence(line))
+        runs_on = sum(
+            len(a) for a, b in pairwise(lines) if not _ends_sentence(a) and b[0].islower()
+        )
+        if ended > sum(map(len, lines)) / 2 and runs_on < ended * RUN_ON:
+            # Some write a sentence to a line, with blank lines between their paragraphs.
+            return _line_starts if alone or any(map(_SENTENCE_BREAK.search, lines)) else None
     margin = min(map(_indent, lines))
     flush = [line.lstrip() for line in lines[1:] if _indent(line) == margin]
-    if not flush or sum(line[:1].islower() for line in flush) < len(flush) / 4:
+    if not flush or sum(line[:1].islower() for line in flush) < len(flush) * RUN_ON:
         return None  # verse, which starts its lines with capitals
-    before_indents = [a for a, b in pairwise(lines) if _indent(a) == margin < _indent(b)]
-    if before_indents and sum(map(_ends_sentence, before_indents)) > len(before_indents) / 2:
+    above_indents = [a for a, b in pairwise(lines) if _indent(a) == margin < _indent(b)]
+    if sum(map(_ends_sentence, above_indents)) > len(above_indents) / 2:
         return _indent_starts
     return _short_line_starts if len(_short_line_starts(lines)) > 1 else None
 
 
 def _line_starts(lines: list[str]) -> list[int]:
-    """Each line is a paragraph, except in verse."""
-    carried = set(_verse_continuations(lines))
+    """Each line is a paragraph, except in verse and in extracts that are inset and wrapped."""
+    carried = set(_carried_lines(lines, _usual_indent(lines)))
     return [i for i in range(len(lines)) if i not in carried]
 
 
 def _indent_starts(lines: list[str]) -> list[int]:
-    """An indented line starts a paragraph, except inside verse or an indented extract."""
+    """An indented line starts a paragraph, except in verse and in inset extracts."""
     indents = [_indent(line) for line in lines]
     margin = min(indents)
     openings = Counter(a for a, b in pairwise(indents) if a > margin == b)
     if not openings:
-        return _line_starts(lines) if margin else []
+        return _line_starts(lines) if margin else _short_line_starts(lines)
     usual = openings.most_common(1)[0][0]
     # A line that runs on to the margin is prose, and so is what it runs on to.
-    alone = [a > margin < b for a, b in pairwise([*indents, usual])]
-    carried = set(_verse_continuations([x if a else "" for x, a in zip(lines, alone, strict=True)]))
+    whole = [
+        line if indent > usual or indent > margin < below else ""
+        for line, (indent, below) in zip(lines, pairwise([*indents, usual]), strict=True)
+    ]
+    carried = set(_carried_lines(whole, usual))
+    short = set(_short_line_starts(lines))
     return [
         i
         for i, (above, indent) in enumerate(pairwise(indents), 1)
-        if i not in carried and (indent == usual or (indent > usual) != (above > usual))
+        if i not in carried and (indent > margin or above > usual or i in short)
     ]
 
 
 def _short_line_starts(lines: list[str]) -> list[int]:
     """A paragraph ends with a sentence, or a heading, on a line that had room for another word."""
-    width = sorted(len(line.rstrip()) for line in lines)[len(lines) * 9 // 10]
+    margin = _usual_indent(lines)
+    filled = [len(a.rstrip()) + len(b.lstrip().partition(" ")[0]) for a, b in pairwise(lines)]
+    # How full a line must be to wrap is learnt from the lines that break off in mid-sentence.
+    wrapped = sorted(
+        size
+        for size, (a, b) in zip(filled, pairwise(lines), strict=True)
+        if not _ends_sentence(a) and b[margin : margin + 1].islower()
+    )
+    if not wrapped:
+        return []
+    width = wrapped[len(wrapped) // 20] - (FIT_MARGIN if len(wrapped) < 20 else 0)
     return [
         i
-        for i, (above, line) in enumerate(pairwise(lines), 1)
-        if len(above.rstrip()) + len(line.lstrip().partition(" ")[0]) + FIT_MARGIN < width
-        and (_ends_sentence(above) or above.isupper())
+        for i, (size, (a, b)) in enumerate(zip(filled, pairwise(lines), strict=True), 1)
+        if size < width
+        and (_ends_sentence(a) or _is_title(a))
+        and not _indent(a) > margin < _indent(b)
+        and not b.lstrip()[:1].islower()
     ]
 
 
-def _verse_continuations(lines: list[str]) -> Iterator[int]:
-    """The lines of verse, all but each poem's first, among lines that are whole paragraphs.
+def _carried_lines(lines: list[str], margin: int) -> Iterator[int]:
+    """Among lines that are mostly whole paragraphs, those that carry on from the line above.
 
-    Short speeches end with a stop, and most lines of verse do not.
+    They are inset, or verse: short speeches end with a stop, and most lines of verse do not.
     """
 
     def shape(i: int) -> tuple[bool, bool]:
-        line = lines[i].strip()
-        return 0 < len(line) <= LONGEST_VERSE and not line.isupper(), _indent(lines[i]) > margin
+        inset = _indent(lines[i]) > margin
+        return 0 < len(lines[i]) <= (WIDEST_WRAP if inset else LONGEST_VERSE), inset
 
-    margin = (
-        Counter(_indent(line) for line in lines if line).most_common(1)[0][0] if any(lines) else 0
-    )
     for (short, inset), group in groupby(range(len(lines)), shape):
         run = list(group)
-        if not short:
-            continue
-        if inset:
+        if short and inset:
             yield from run[1:]
-            continue
-        unended = [i for i in run[:-1] if not _ends_sentence(lines[i])]
-        for i, following in pairwise([*unended, len(lines) + 3]):
-            # One or two end-stopped lines between others do not end the poem.
-            yield from range(i + 1, following + 1 if following - i <= 3 else i + 2)
+        elif short:
+            unended = [i for i in run[:-1] if not (_ends_sentence(lines[i]) or _is_title(lines[i]))]
+            for i, following in pairwise([*unended, len(lines) + END_STOPPED + 1]):
+                same_poem = following - i - 1 <= END_STOPPED
+                yield from range(i + 1, (following if same_poem else i + 1) + 1)
+
+
+def _usual_indent(lines: list[str]) -> int:
+    sizes: Counter[int] = Counter()
+    for line in lines:
+        sizes[_indent(line)] += len(line)
+    return sizes.most_common(1)[0][0]
 
 
 def _indent(line: str) -> int:
@@ -163,3 +192,9 @@ def _indent(line: str) -> int:
 
 def _ends_sentence(line: str) -> bool:
     return line.rstrip().rstrip(_CLOSERS).endswith(_STOPS)
+
+
+def _is_title(line: str) -> bool:
+    """Most of its words are capitalised, as in a heading or a signature, or it has none."""
+    words = line.split()
+    return sum(not word.islower() for word in words) > len(words) / 2

@@ -47,11 +47,8 @@ _TYPEWRITER_QUOTES = re.compile(r"``([^`\x01]{0,5000}?)''")
 _RANGE = re.compile(r"–(?<=\d–)(?=\d)")
 _TWO_HYPHENS = re.compile(r"-[-—]")
 _DASH_RUN = re.compile(r"—[—-]+")
-_LETTER = r"[^\W\d_]"
 # "pre- and post-war" keeps its space; "to- morrow" was broken at the end of a line.
-_BROKEN_COMPOUND = re.compile(
-    rf"-(?<={_LETTER}-)(?: *\n *(?=\w)| +(?=[a-z]))(?!(?:and|or|nor|to|et|ou|und|oder)\s)"
-)
+_BROKEN_COMPOUND = re.compile(r"-(?<=\w-)[ \n]+(?=\w)(?!(?:and|or|nor|to|et|ou|und|oder)\s)")
 _SPACES = re.compile("  +")
 _HYPHEN_AS_DASH = re.compile(r"-(?<=[^\d\n\x01] -)(?= )")
 # A dash that stands for a name is spaced like one: "Mr. — said", "Lady B— was", "the —th".
