@@ -1,0 +1,272 @@
+"""One book's noisy channel: how often it suffers each confusion, and what its words may have been.
+
+The rates are estimated from the book's own unknown words by expectation-maximisation. A word never
+counts as evidence for itself, so a confusion is believed only if several different words show it.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import filterfalse
+from operator import attrgetter
+
+from cleaners.ocr.confusions import Confusion, has_proper_case, is_garbled, old_spelling_key
+from cleaners.ocr.lexicon import load_lexicon
+from cleaners.ocr.model import TYPICAL_DAMAGE, Model
+from cleaners.ocr.search import (
+    Candidate,
+    blanks_in,
+    common_blanks,
+    near,
+    splits,
+    twins,
+    undone,
+    without_strays,
+)
+
+LONGEST_WORD = 24
+LEXICON_WORDS = 40_000  # in judging how common a word is, the lexicon weighs as much as this many
+OWN_WORD_USES = 3  # a name used this often is a word of the book, whatever the lexicon says
+ODD_CASE = 1e-4  # the chance that a writer meant wiU
+# Old spelling and dialect bring many more strange words than those that can be recognised as such.
+STRANGE_WORDS_PER_RESPELLING = 300
+
+ROUNDS = 3
+PRIOR_STRENGTH = 0.5  # how many misread words the typical rate is worth
+PAST_EXPLAINING = 1e-7  # a reading that would explain fewer uses than this explains nothing
+STRONG_RATE = 0.001  # a confusion this frequent is also tried twice, and for rare words
+RAMPANT_RATE = 0.01  # and one this frequent, beside any other
+STRONG_CONFUSIONS = 20
+TYPICAL_CONFUSIONS = 50  # tried on real words, even if this book has not shown them
+# Only the commonest words are taken to be misread as other real words; more, if it is rampant.
+TWIN_WORDS = {False: 500, True: 4000}
+EXPLAINED = 0.02  # expected uses, above which a word needs no second confusion to explain it
+LEAST_ODDS = 0.01  # no context raises a reading that is less likely than this against another
+MAX_SURPRISE = 20
+BEST_READINGS = 3
+
+_NO_EVIDENCE: Mapping[Confusion, float] = {}
+
+
+@dataclass(slots=True)
+class Reading:
+    """A word that may have been printed, and the confusions that would have misread it."""
+
+    word: str
+    confusions: tuple[Confusion, ...]
+    printed: float  # how often the book is likely to have it
+    expected: float = 0.0  # how often it would be misread so
+
+
+@dataclass(slots=True)
+class Suspect:
+    """A spelling in the book that may be a misreading."""
+
+    uses: int
+    innocent: float  # how many uses of it an undamaged book of this length would have
+    readings: list[Reading]
+    expected: float = 0.0  # by all its readings
+    evidence: Mapping[Confusion, float] | None = None  # its own part in the book's
+
+    @property
+    def guilt(self) -> float:
+        """The chance that it is a misreading, before looking at its neighbours."""
+        return self.expected / (self.expected + self.innocent)
+
+    @property
+    def surprise(self) -> float:
+        """How many times too common it is. One word can be misread far oftener than its kind."""
+        return max(1.0, min(self.uses / (self.innocent + 3), MAX_SURPRISE))
+
+
+class Channel:
+    """Fitted to the words of one book. `suspects` have their best readings, best first."""
+
+    def __init__(self, uses: Counter[str], model: Model) -> None:
+        self.uses, self.size = uses, uses.total()
+        self.model, self.lexicon = model, load_lexicon()
+        self.damage = TYPICAL_DAMAGE / 2
+        self.suspects: dict[str, Suspect] = {}
+        self._evidence: dict[Confusion, float] = {}
+        self._priors: dict[Confusion, tuple[float, float]] = {}
+        self._printed: dict[str, float] = {}
+
+        shares = self.lexicon.shares
+        self.unknown = [
+            word
+            for word in filterfalse(self.lexicon.forms.__contains__, uses)
+            if not (word.lower() in shares and has_proper_case(word)) and not word.isdigit()
+        ]
+        self.respelt = self._find_respellings()
+        self._respelling = sum(uses[w] for w in self.respelt if w.islower()) / self.size
+        self._names = {
+            word.lower(): None
+            for word in self.unknown
+            if uses[word] >= OWN_WORD_USES and word.istitle() and word.isalpha()
+        }
+        words = [word for word in self.unknown if len(word) <= LONGEST_WORD]
+        self._suspect_non_words(words)
+        for _ in range(ROUNDS):
+            self._estimate()
+        self._look_further([w for w in words if w not in self.respelt])
+        self._suspect_real_words()
+        self._narrow()
+
+    def rate(self, confusion: Confusion, own: float = 0.0) -> float:
+        """The chance of a confusion in this book, leaving out one word's `own` evidence."""
+        if (prior := self._priors.get(confusion)) is None:
+            chances = self.size * self.model.chances(confusion) + 1
+            prior = self._priors[confusion] = self.model.rate(confusion) / TYPICAL_DAMAGE, chances
+        typical, chances = prior[0] * self.damage, prior[1]
+        # Books differ a thousandfold in a confusion, so what one shows soon outweighs what is
+        # typical; but the first word to show it may be chance, and is not counted in full.
+        shown = self._evidence.get(confusion, 0.0) - own
+        rate = shown * shown / (shown + 1) / chances
+        rate += typical * PRIOR_STRENGTH / (PRIOR_STRENGTH + typical * chances)
+        return rate if rate < 1 else 1.0
+
+    def support(self, reading: Reading, suspect: Suspect) -> float:
+        """How many of the book's other words show the weakest of a reading's confusions."""
+        own = suspect.evidence or _NO_EVIDENCE
+        return max(min(self._evidence.get(c, 0) - own.get(c, 0) for c in reading.confusions), 0)
+
+    def printed(self, word: str) -> float:
+        """How often a word, or a pair, was printed: by the lexicon and by the book itself."""
+        if (uses := self._printed.get(word)) is None:
+            lexicon, (first, _, second) = self.lexicon, word.partition(" ")
+            uses = LEXICON_WORDS * lexicon.chance(first.lower()) * lexicon.case_share(first)
+            uses = (uses + self.uses.get(first, 0)) / (1 + LEXICON_WORDS / self.size)
+            if second := second.lower():
+                uses *= lexicon.shares[second] * math.exp(lexicon.affinity(first.lower(), second))
+            self._printed[word] = uses
+        return uses
+
+    def innocent_uses(self, word: str) -> float:
+        """How many uses of this spelling the book would have had if it were not damaged."""
+        lexicon, lower = self.lexicon, word.lower()
+        chance = lexicon.chance(lower) + 3 * self._respelling * self.respelt.get(word, 0.0)
+        if not has_proper_case(word):
+            return self.size * chance * ODD_CASE
+        if lower not in lexicon.dictionary:
+            chance *= 1 + STRANGE_WORDS_PER_RESPELLING * self._respelling
+        return self.size * chance * lexicon.case_share(word)
+
+    def _find_respellings(self) -> dict[str, float]:
+        """Unknown words that are old spellings of common ones, with the shares of those."""
+        modern, shares = self.lexicon.old_spellings, self.lexicon.shares
+        keys = ((word, old_spelling_key(word.lower())) for word in self.unknown if word.isalpha())
+        return {w: shares[modern[key]] for w, key in keys if key in modern and has_proper_case(w)}
+
+    def _suspect(self, word: str, candidates: Iterable[Candidate]) -> None:
+        if readings := [Reading(new, how, self.printed(new)) for new, how in candidates]:
+            if word in self.suspects:
+                self.suspects[word].readings += readings
+            else:
+                self.suspects[word] = Suspect(self.uses[word], self.innocent_uses(word), readings)
+
+    def _suspect_non_words(self, words: Iterable[str]) -> None:
+        common, names, model = common_blanks(), blanks_in(self._names), self.model
+        for word in words:
+            found = near(word, common, model)
+            if not word.islower():
+                found += near(word, names, model)
+            if is_garbled(word):
+                found += without_strays(word, model)
+            if found:
+                self._suspect(word, found)
+
+    def _weigh(self, suspect: Suspect) -> None:
+        own, rate, total = suspect.evidence or _NO_EVIDENCE, self.rate, 0.0
+        for reading in suspect.readings:
+            expected = reading.printed
+            for confusion in reading.confusions:
+                expected *= rate(confusion, own.get(confusion, 0.0))
+            reading.expected = expected
+            total += expected
+        suspect.expected = total
+
+    def _estimate(self) -> None:
+        """One round: share each suspect's uses among its readings, and count up the confusions."""
+        total: dict[Confusion, float] = {}
+        for suspect in self.suspects.values():
+            self._weigh(suspect)
+            # A name or a dialect word comes again and again; a misreading, as its rate allows.
+            uses = min(suspect.uses, 1 + 4 * suspect.expected)
+            uses /= suspect.expected + suspect.innocent + PAST_EXPLAINING
+            suspect.evidence = evidence = {}
+            for reading in suspect.readings:
+                if (share := uses * reading.expected) > LEAST_ODDS:
+                    confusion = reading.confusions[0]
+                    evidence[confusion] = evidence.get(confusion, 0.0) + share
+                    total[confusion] = total.get(confusion, 0.0) + share
+            if len(suspect.readings) > BEST_READINGS:
+                floor = suspect.expected * LEAST_ODDS**2
+                suspect.readings = [r for r in suspect.readings if r.expected > floor]
+        self._evidence = total
+        self.damage = (sum(total.values()) + 0.2) / (self.size + 100)
+
+    def _look_further(self, words: Iterable[str]) -> None:
+        """Add rare words, readings with several confusions, and words that are run together."""
+        shown = sorted(self._evidence, key=self._evidence.__getitem__, reverse=True)
+        strong = [c for c in shown if c.seen and self.rate(c) > STRONG_RATE][:STRONG_CONFUSIONS]
+        rampant = {c for c in strong if self.rate(c) > RAMPANT_RATE}
+        shares, blanks, uses = self.lexicon.shares, common_blanks(), self.uses
+        for word in words:
+            suspect = self.suspects.get(word)
+            if suspect and suspect.expected > EXPLAINED:
+                continue
+            found = dict(splits(word))
+            for half, how in undone(word, strong):
+                if (
+                    half.lower() in shares
+                    or uses.get(half)
+                    or (how[0] in rampant and is_garbled(word))
+                ):
+                    if not is_garbled(half):
+                        found.setdefault(half, how)
+                elif how[0] in rampant:
+                    for whole, more in near(half, blanks, self.model):
+                        found.setdefault(whole, how + more)
+                else:
+                    for whole, more in undone(half, strong):
+                        if whole in self.lexicon.forms:
+                            found.setdefault(whole, how + more)
+            for reading in suspect.readings if suspect else ():
+                found.pop(reading.word, None)
+            self._suspect(word, found.items())
+
+    def _suspect_real_words(self) -> None:
+        shown = [confusion for confusion, n in self._evidence.items() if n > 1.5]
+        for confusion in dict.fromkeys(shown + self.model.commonest[:TYPICAL_CONFUSIONS]):
+            rate = self.rate(confusion)
+            for ratio, seen, meant in twins(confusion, TWIN_WORDS[rate > RAMPANT_RATE]):
+                if ratio * rate * MAX_SURPRISE < LEAST_ODDS:
+                    break
+                if seen in self.uses:
+                    self._suspect(seen, [(meant, (confusion,))])
+
+    def _narrow(self) -> None:
+        """Keep each suspect's likeliest readings, and drop those that have none to speak of."""
+        for suspect in self.suspects.values():
+            self._weigh(suspect)
+        narrowed = {}
+        for word, suspect in self.suspects.items():
+            floor = LEAST_ODDS * max(suspect.innocent / suspect.surprise, suspect.expected)
+            best: dict[str, Reading] = {}
+            for reading in sorted(suspect.readings, key=attrgetter("expected"), reverse=True):
+                if reading.expected > floor and self._is_word(reading.word, word):
+                    best.setdefault(reading.word, reading)
+            if best:
+                suspect.readings = list(best.values())[:BEST_READINGS]
+                narrowed[word] = suspect
+        self.suspects = narrowed
+
+    def _is_word(self, word: str, seen: str) -> bool:
+        """Whether `seen` may become `word`: one of the book's own must outnumber it and be sound."""
+        if word.lower() in self.lexicon.shares or " " in word:
+            return word != seen
+        suspect = self.suspects.get(word)
+        if suspect and suspect.guilt > 0.5 and all(r.word != seen for r in suspect.readings):
+            return False
+        return is_garbled(seen) or self.uses[word] > self.uses[seen]
