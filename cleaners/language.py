@@ -23,6 +23,7 @@ SAMPLES, SAMPLE_CHARACTERS = 48, 120  # spread through the book, so that no pref
 GLANCE_CHARACTERS = 60  # two such stretches of a paragraph nearly always show that it belongs
 LONG = 1000  # characters, too many for one word in those stretches to speak for
 DETECTOR_CHARACTERS = 600
+COMMONEST_WORDS = 200
 
 # Anything shorter takes its book's language: "Oui, madame" is part of an English conversation.
 FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
@@ -198,7 +199,7 @@ def _clues(own: _Words) -> _Words:
 def _commonest_words(paragraphs: Sequence[Paragraph]) -> _Words:
     """Stands in for the function words of a language that has no list."""
     counts = Counter(word for p in paragraphs for word in _WORD.findall(p.text.lower()))
-    return frozenset(word for word, _ in counts.most_common(200))
+    return frozenset(word for word, uses in counts.most_common(COMMONEST_WORDS) if uses > 2)
 
 
 def _sample(paragraphs: Sequence[Paragraph]) -> str:

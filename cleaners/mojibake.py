@@ -10,7 +10,9 @@ from cleaners.book import Edit, Paragraph
 
 # What the later bytes of a UTF-8 character look like in Latin-1 or Windows-1252.
 _TRAIL = "\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("windows-1252", "ignore")
-_SIGN = re.compile(f"[Â-ÅÎ-Ñáâï][{_TRAIL}]|[\x80-\x9f]|‚Ä|√[^\x00-\x7f]")
+_SIGN = re.compile(f"[Â-ÅÎ-Ñáâï][{_TRAIL}]|[\x80-\x9f]|(?<![A-Z])Ã |‚Ä|√[©®†¥ß´º]")
+# A closing quote's last byte has no character in Windows-1252, so it is often lost or replaced.
+_CLIPPED_QUOTE = re.compile(f"â€(?![{_TRAIL}])\ufffd?")
 _WORD = re.compile(r"[^ \n\t]{1,200}")
 
 
@@ -24,16 +26,12 @@ def mend_mojibake(paragraphs: Sequence[Paragraph]) -> Iterator[Edit]:
 
 
 def _has_sign(text: str) -> bool:
-    """Most paragraphs are unusual only in their quotes and dashes, and Latin-1 has none of those."""
+    """Most paragraphs are unusual only in their quotes and dashes, which are not in Latin-1."""
     upper_latin = not text.encode("latin-1", "ignore").isascii()
     return upper_latin and _SIGN.search(text) is not None
 
 
 @lru_cache(maxsize=50_000)
 def _mend(word: str) -> str:
-    # ftfy takes "Ã" and a no-break space for "à" only when it can see the space that follows.
-    mended = fix_encoding(f" {word} ").strip(" ")
-    # A closing quote's last byte has no character in Windows-1252, so it is often lost.
-    return (
-        mended if "â€" not in mended else fix_encoding(re.sub(f"â€(?![{_TRAIL}])", "â€\x9d", word))
-    )
+    # The space lets ftfy see "voilÃ " as "voilà", whose last byte was taken for a space.
+    return fix_encoding(_CLIPPED_QUOTE.sub("â€\x9d", word) + " ").rstrip(" ")

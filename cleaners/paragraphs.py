@@ -102,7 +102,7 @@ def _block_layout(lines: list[str], *, alone: bool) -> _Starts | None:
     if not flush or sum(line[:1].islower() for line in flush) < len(flush) * RUN_ON:
         return None  # verse, which starts its lines with capitals
     above_indents = [a for a, b in pairwise(lines) if _indent(a) == margin < _indent(b)]
-    if sum(map(_ends_sentence, above_indents)) > len(above_indents) / 2:
+    if _openings(lines) and sum(map(_ends_sentence, above_indents)) > len(above_indents) / 2:
         return _indent_starts
     return _short_line_starts if len(_short_line_starts(lines)) > 1 else None
 
@@ -117,7 +117,7 @@ def _indent_starts(lines: list[str]) -> list[int]:
     """An indented line starts a paragraph, except in verse and in inset extracts."""
     indents = [_indent(line) for line in lines]
     margin = min(indents)
-    openings = Counter(a for a, b in pairwise(indents) if a > margin == b)
+    openings = _openings(lines)
     if not openings:
         return _line_starts(lines) if margin else _short_line_starts(lines)
     usual = openings.most_common(1)[0][0]
@@ -133,6 +133,16 @@ def _indent_starts(lines: list[str]) -> list[int]:
         for i, (above, indent) in enumerate(pairwise(indents), 1)
         if i not in carried and (indent > margin or above > usual or i in short)
     ]
+
+
+def _openings(lines: list[str]) -> Counter[int]:
+    """The indents of the lines that run on, in mid-sentence, to the margin."""
+    margin = min(map(_indent, lines))
+    return Counter(
+        _indent(a)
+        for a, b in pairwise(lines)
+        if _indent(a) > margin == _indent(b) and not _ends_sentence(a)
+    )
 
 
 def _short_line_starts(lines: list[str]) -> list[int]:

@@ -114,11 +114,15 @@ def _level_characters(text: str, strip_accents: bool) -> str:
     for character in unusual:
         if (form := _form(character, strip_accents)) != character:
             text = text.replace(character, form)
-    if unicodedata.is_normalized("NFC", "a" + "a".join(unusual)) and not any(
-        map(unicodedata.combining, unusual)
-    ):
-        return text
-    return unicodedata.normalize("NFC", text)
+    return _composed(text, unusual)
+
+
+def _composed(text: str, unusual: set[str]) -> str:
+    """Each accent joined to its letter, as most books have it already."""
+    if marks := "".join(mark for mark in unusual if unicodedata.category(mark)[0] == "M"):
+        # Unicode's own limit for a letter. Ordering a longer pile of marks takes quadratic time.
+        text = re.sub(f"([{marks}]{{30}})[{marks}]+", r"\1", text)
+    return unicodedata.normalize("NFC", text) if unusual - _FORMS.keys() - {"—"} else text
 
 
 def _unusual(text: str) -> set[str]:
@@ -183,12 +187,11 @@ def _close_quotes(text: str) -> str:
         before, after = text[start - 1 : start], text[start + 1 : start + 2]
         if before in "\n\x01" or after in "\n\x01":
             opens = before in "\n\x01"
-        elif before == after == " ":
-            opens = quote not in inside
+        elif before.isalpha() and quote == "'":  # as likely an apostrophe
+            return found[0]
         else:
-            if before.isalpha() and quote == "'":  # as likely an apostrophe
-                return found[0]
-            opens = before in " (" or after.isalnum() or (before == "—" and quote not in inside)
+            floats = before in " —" and after in " —"
+            opens = quote not in inside if floats else before in " (" or after.isalnum()
         (inside.add if opens else inside.discard)(quote)
         return found[0].rstrip(" ") if opens else found[0].lstrip(" ")
 

@@ -1,7 +1,6 @@
 """HTML as a book: its text is the source, and its markup becomes marks and edits."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from statistics import median
@@ -11,18 +10,14 @@ from lxml import etree
 
 from cleaners.book import Book, Kind
 from cleaners.errors import CurationError
-from cleaners.paragraphs import split_paragraphs
-from sources.extract import NOTE_MARK, PAGE_NUMBER, Cut, Extract, Label
+from sources.extract import NOTE_MARK, PAGE_NUMBER, Extract, Label
+from sources.html_draft import LONGEST_MARK, Draft, is_verse
 from sources.html_roles import UNSEEN, Role, role_of
 
 MAX_NESTING = 10_000  # old pages that never close <font> go two levels deeper with each paragraph
 
-# Text longer than these is prose that follows a tag which was never closed.
-LONGEST_HEADING = 400
-LONGEST_LINK = 200
-LONGEST_MARK = 30  # a page number, or a note's mark
+LONGEST_LINK = 200  # anything longer is prose after a link that was never closed
 LONGEST_CELL = 40  # a table whose rows hold more than this lays out a play or a poem, not data
-MOSTLY_LINKS = 0.8
 
 _SPACE = " \t\n\r\f"
 _SPACES = re.compile(f"[{_SPACE}]+")
@@ -30,7 +25,6 @@ _NOTE_SIGN = re.compile(r"[\[({](?:\d{1,4}|[A-Za-z]|[*†‡]+)[\])}]|[*†‡]+
 _BEFORE_NOTE_NUMBER = re.compile(r"(?:[^\W\d]{3}|[^\w\s/⁄-])\Z")  # not "10 cm²" or "¹⁄₂"
 _INITIAL = re.compile(r"[\"'“‘]?[A-ZÀ-Þ]")
 _HIDDEN = re.compile(r"display\s*:\s*none")
-_BRACKETS = {"[": "]", "{": "}", "(": ")"}
 
 
 def read_html(text: str, name: str) -> Book:
@@ -77,76 +71,6 @@ class _Table:
         return Kind.TABLE if longest <= LONGEST_CELL else None
 
 
-class _Draft:
-    """The paragraph in hand. Offsets count every character written since the page began."""
-
-    def __init__(self, extract: Extract) -> None:
-        self.offset = self.lines = 0
-        self.gap = ""  # the space or line break owed before the next text
-        self.after_break = False
-        self.label: Label | None = None
-        self.linked = 0
-        self._extract = extract
-        self._start = 0
-        self._pieces: list[str] = []
-        self._cuts: list[Cut] = []
-
-    def write(self, text: str, label: Label | None) -> None:
-        if self._pieces and _is_verse(self.label) != _is_verse(label):
-            self.finish()
-        if not self._pieces:
-            self.label, self.gap = label, ""
-        self.lines += self.gap == "\n" or not self._pieces
-        self._pieces.append(self.gap + text)
-        self.offset += len(self.gap) + len(text)
-        self.gap, self.after_break = "", False
-
-    def since(self, offset: int) -> tuple[str, str]:
-        """The paragraph's last few characters: those before `offset`, and those after."""
-        reach = 2 * LONGEST_MARK
-        text = "".join(piece[-reach:] for piece in self._pieces[-reach:])
-        split = max(0, len(text) - (self.offset - offset))
-        return text[:split], text[split:]
-
-    def cut(self, offset: int, rule: str) -> None:
-        start, end = max(0, offset - self._start), self.offset - self._start
-        while self._cuts and self._cuts[-1].start >= start:
-            self._cuts.pop()
-        if start < end:
-            self._cuts.append(Cut(start, end, rule))
-
-    def finish(self, *, preformatted: bool = False) -> None:
-        if not self._pieces:
-            return
-        text, label = "".join(self._pieces), self.label
-        if label and label.kind is Kind.HEADING and len(text) > LONGEST_HEADING:
-            label = None
-        if not label and self.linked > MOSTLY_LINKS * len(text):
-            label = Label(Kind.CONTENTS, "only links, in the HTML")
-        if preformatted:
-            for _, start, end, part in split_paragraphs(text):
-                self._extract.add(part, label, self._take_cuts(start, end, text))
-        else:
-            self._extract.add(text, label, self._take_cuts(0, len(text), text))
-        self._pieces, self._cuts = [], []
-        self._start, self.linked = self.offset, 0
-
-    def _take_cuts(self, start: int, end: int, text: str) -> list[Cut]:
-        """The cuts within a span, trimmed of spaces and with any brackets that hold only them."""
-        taken = []
-        first = bisect_right(self._cuts, start, key=lambda cut: cut.end)
-        last = bisect_left(self._cuts, end, key=lambda cut: cut.start)
-        for cut in self._cuts[first:last]:
-            stop = min(cut.end, end)
-            begin = stop - len(text[max(cut.start, start) : stop].lstrip())
-            closer = _BRACKETS.get(text[begin - 1 : begin])
-            if closer and text.startswith(closer, stop):
-                begin, stop = begin - 1, stop + 1
-            if begin < stop:
-                taken.append(Cut(begin - start, stop - start, cut.rule))
-        return taken
-
-
 class Page:
     """Gathers paragraphs from the events of lxml's parser."""
 
@@ -155,7 +79,7 @@ class Page:
         self.authors: list[str] = []
         self._name = name
         self._extract = extract
-        self._draft = _Draft(extract)
+        self._draft = Draft(extract)
         self._open: list[_Open] = []
         self._tables: list[_Table] = []
         self._label: Label | None = None
@@ -163,6 +87,7 @@ class Page:
         self._preformatted = 0
         self._initial = ""  # a drop cap that was a picture, until its word comes
         self._gap_before_initial = ""
+        self._pictured_heading = ""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) >= MAX_NESTING:
@@ -214,9 +139,9 @@ class Page:
 
     def _start_block(self, tag: str, role: Role) -> None:
         # Verse in a footnote is footnote, but a heading among verse is a heading.
-        if role.label and (not self._label or _is_verse(self._label)):
+        if role.label and (not self._label or is_verse(self._label)):
             self._label = role.label
-        if _is_verse(self._label) and _is_verse(self._draft.label) and not role.stanza:
+        if is_verse(self._label) and is_verse(self._draft.label) and not role.stanza:
             self._draft.gap = "\n"
         else:
             self._finish()
@@ -227,9 +152,13 @@ class Page:
             self._tables[-1].rows.append([])
 
     def _end_block(self, element: _Open) -> None:
+        if self._pictured_heading and not self._draft.has_words():
+            self._finish()
+            self._draft.write(self._pictured_heading, self._label)
+        self._pictured_heading = ""
         # In a poem, a block with one line in it is a line, and a block with more is a stanza.
         is_line = self._draft.lines - element.lines <= 1 and not element.role.stanza
-        if is_line and _is_verse(self._label) and not self._preformatted:
+        if is_line and is_verse(self._label) and not self._preformatted:
             self._draft.gap = "\n"
         else:
             self._finish()
@@ -244,10 +173,12 @@ class Page:
             if self._draft.after_break:  # the second in a row leaves a blank line
                 self._finish()
             self._draft.gap, self._draft.after_break = "\n", True
-        elif role.line and _is_verse(self._label):
+        elif role.line and is_verse(self._label):
             self._draft.gap = "\n"
         elif tag == "img" and _INITIAL.fullmatch(alt := attributes.get("alt", "").strip()):
             self._initial, self._gap_before_initial, self._draft.gap = alt, self._draft.gap, ""
+        elif tag == "img" and self._label and self._label.kind is Kind.HEADING:
+            self._pictured_heading = " ".join(attributes.get("alt", "").split())
         elif tag == "meta" and attributes.get("name", "").lower() in ("author", "dc.creator"):
             self.authors += filter(None, [attributes.get("content", "").strip()])
 
@@ -257,6 +188,8 @@ class Page:
             self._draft.gap = "   "
             if self._tables and self._tables[-1].rows:
                 self._tables[-1].rows[-1].append(size)
+        elif element.role.small_caps:
+            self._draft.small_caps += size
         elif rule:
             if size <= LONGEST_MARK or rule not in (PAGE_NUMBER, NOTE_MARK):
                 self._draft.cut(element.offset, rule)
@@ -283,10 +216,6 @@ class Page:
         if words.lstrip("\"'“‘").startswith(initial[-1]):
             return words
         return f"{initial} {words}" if is_word else initial + words
-
-
-def _is_verse(label: Label | None) -> bool:
-    return label is not None and label.kind is Kind.VERSE
 
 
 def _names(tag: str, attributes: Mapping[str, str]) -> str:

@@ -34,11 +34,13 @@ _NAME_KINDS = {
     Kind.ADVERT: r"ads?|advert(isement)?s?",
     Kind.ERRATA: r"errata",
     Kind.FURNITURE: r"page(num(ber)?|no|break)|pgnum|folio|linenum(ber)?|lnum",
+    Kind.DRAMA: r"speaker|stagedir(ection)?",
     Kind.VERSE: r"(poem|poetry(container)?|verse|stanza|linegroup|lg|song)\d?",
 }
 _NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _NAME_KINDS.items()))
 _NOTE_MARK = re.compile(r"fn(anchor|ref)|(foot|end)?note(ref(erence)?|anchor)")
 _VERSE_LINE = re.compile(r"i\d+|line")
+_SMALL_CAPS = re.compile(r"sc|(all)?sm(all)?caps?")
 _PREFIX = re.compile(r"^(?:doc-|\w+:)|[-_]")
 
 
@@ -50,6 +52,7 @@ class Role(NamedTuple):
     cut: str | None = None  # the rule that cuts an inline element
     stanza: bool = False
     line: bool = False  # inline, but styled as a line of verse
+    small_caps: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -69,4 +72,8 @@ def role_of(tag: str, names: str) -> Role:
     if any(map(_NOTE_MARK.fullmatch, plain)):
         return Role(False, cut=NOTE_MARK)
     cut = INLINE_RULES.get(label.kind) if label else None
-    return Role(False, cut=cut, line=any(map(_VERSE_LINE.fullmatch, plain)))
+    line, small_caps = (
+        any(map(_VERSE_LINE.fullmatch, plain)),
+        any(map(_SMALL_CAPS.fullmatch, plain)),
+    )
+    return Role(False, cut=cut, line=line, small_caps=small_caps)

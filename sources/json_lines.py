@@ -12,6 +12,7 @@ from cleaners.errors import CurationError
 from sources.rows import read_row
 
 MAX_EXPANSION = 200  # prose shrinks about threefold, and rows of repeated fields some twentyfold
+MAX_NESTING = 100  # of a row's fields
 ALWAYS_EXPANDED_BYTES = 64 * 2**20  # harmless whatever the ratio
 
 # NaN and Infinity are not JSON, but Python writes them for a missing number.
@@ -54,6 +55,7 @@ def _values(text: str, name: str) -> Iterator[tuple[int, object]]:
         counted = start
         try:
             value, end = _DECODER.raw_decode(text, start)
+            _check_depth(value)
         except RecursionError:
             raise CurationError(f"{name}, line {line}: the JSON is nested too deeply.") from None
         except ValueError as error:
@@ -61,6 +63,19 @@ def _values(text: str, name: str) -> Iterator[tuple[int, object]]:
         if _SURROGATE_ESCAPE.search(text, start, end):
             value = _without_half_characters(value)
         yield line, value
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        nested = [
+            item.values() if isinstance(item, dict) else item
+            for item in level
+            if isinstance(item, dict | list)
+        ]
+        if not (level := [item for items in nested for item in items]):
+            return
+    raise RecursionError
 
 
 def _without_half_characters(value: object) -> object:

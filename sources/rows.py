@@ -15,9 +15,10 @@ def read_row(row: object, number: int, where: str, text_field: str, *, verbatim:
     if not isinstance(row, dict):
         raise CurationError(f'{where}: expected an object such as {{"{text_field}": "..."}}.')
     if text_field not in row:
+        present = ", ".join(f"`{key}`" for key in row) or "none"
         raise CurationError(
-            f"{where}: there is no field `{text_field}`. The fields are "
-            f"{', '.join(f'`{key}`' for key in row) or 'none'}. Name the right one as the text field."
+            f"{where}: there is no field `{text_field}`. The fields are: {present}. "
+            "Name the one that holds the text as the text field."
         )
     fields = dict(row)
     text = fields.pop(text_field)
