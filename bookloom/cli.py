@@ -1,0 +1,38 @@
+"""The `bookloom` command. Each subcommand imports what it needs only when it runs."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from bookloom import corpus_commands, file_commands, flow_commands, model_commands
+from cleaners.errors import CurationError
+from training.errors import TrainingError
+
+app = typer.Typer(
+    help="From a list of authors to a clean, traceable corpus and a small language model.\n\n"
+    "\b\nStart with:\n  bookloom demo\n  bookloom init novels && cd novels\n"
+    "  bookloom plan\n  bookloom build --pretrain",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for commands in (corpus_commands, flow_commands, file_commands, model_commands):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        app()
+    except (CurationError, TrainingError) as error:
+        sys.exit(f"Error: {error}")
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)  # as when piped into `head`
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}"
+        )

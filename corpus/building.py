@@ -1,0 +1,111 @@
+"""One build from start to finish, a method a stage. The flow gives each stage its task."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from cleaners.errors import CurationError
+from corpus import assembly
+from corpus.cleaning import Job, run_job
+from corpus.duplicates import Deduplicated, deduplicate
+from corpus.ledger import Record, draw_up, nothing_kept
+from corpus.recipe import load_recipe
+from corpus.summary import Summary
+from corpus.workspace import Workspace
+from sources.candidate import Candidate, book_order
+from sources.files import select_files, take_in
+from sources.gutenberg import Gutenberg
+from sources.selection import select_from_catalog
+from sources.store import Store
+
+# Prefect's server, not the work, limits the number of tasks.
+MOST_BATCHES = 12
+SMALLEST_BATCH = 10
+
+
+class Build:
+    def __init__(self, workspace: Path, *, refresh: bool = False) -> None:
+        self.workspace = Workspace.at(workspace)
+        self.recipe = load_recipe(workspace)
+        self._store = Store(self.workspace.cache)
+        self.gutenberg = Gutenberg(self.recipe.gutenberg, self.workspace.root, self._store, refresh)
+        self.sources: list[Candidate] = []
+        self._records: list[Record] = []
+
+    @contextmanager
+    def lock(self, say: Callable[[str], None]) -> Iterator[None]:
+        """One build at a time in a workspace. The system frees the lock however a build ends."""
+        lock = FileLock(self.workspace.cache / "build.lock")
+        try:
+            held = lock.acquire(timeout=0)
+        except Timeout:
+            say("Waiting for another build in this workspace to finish.")
+            held = lock.acquire()
+        with held:
+            yield
+
+    def select(self) -> list[slice]:
+        """Finds every source that the recipe asks for, and gives batches of them."""
+        recipe, workspace = self.recipe, self.workspace
+        sources = select_files(recipe.shelf, workspace.root, workspace.outputs)
+        if shelves := [shelf for shelf in recipe.shelf if not shelf.files]:
+            sources += select_from_catalog(shelves, self.gutenberg.catalog(), recipe.language)
+        self.sources = sorted(sources, key=lambda source: book_order(source.book_id))
+        size = max(SMALLEST_BATCH, -(-len(sources) // MOST_BATCHES))
+        return [slice(at, min(at + size, len(sources))) for at in range(0, len(sources), size)]
+
+    def require_books(self) -> None:
+        if not self.sources:
+            raise CurationError(
+                "The recipe selects no books: the catalog has none that are by its authors "
+                "and within its shelves' limits."
+            )
+        if all(source.verdict for source in self.sources):
+            raise nothing_kept("The recipe selects no books to keep", self.sources)
+
+    def fetch(self, batch: slice) -> None:
+        self.sources[batch] = [self._fetched(source) for source in self.sources[batch]]
+
+    def clean(self, batch: slice, pool: Executor) -> int:
+        """Cleans what the cache does not hold yet, and says how many sources that was."""
+        readable = (s for s in self.sources[batch] if s.raw_sha256 and not s.dropped)
+        jobs = [Job.of(source, self.recipe, self.workspace.cache) for source in readable]
+        jobs = [job for job in jobs if not job.done]
+        try:
+            return len(list(pool.map(run_job, jobs)))
+        except BrokenProcessPool:
+            raise CurationError(
+                "A worker process died, perhaps for want of memory. The books cleaned so far are "
+                "kept: build again to go on, with fewer --workers if it happens again."
+            ) from None
+
+    @property
+    def id(self) -> str:
+        """Known once every source is fetched."""
+        return assembly.build_id(self.sources, self.recipe)
+
+    def take_stock(self) -> bool:
+        """Checks that enough books are at hand. False if this very build was made before."""
+        self._records = draw_up(self.sources, self.recipe, self.workspace.cache)
+        return not (self.workspace.builds / self.id).exists()
+
+    def deduplicate(self) -> Deduplicated:
+        return deduplicate(self._records, self.recipe.duplicates.keep)
+
+    def assemble(self, books: Deduplicated, run_id: str | None = None) -> None:
+        assembly.assemble(books, self.recipe, self.workspace, self.id, run_id)
+
+    def publish(self) -> Summary:
+        return assembly.publish(self.workspace, self.id)
+
+    def _fetched(self, source: Candidate) -> Candidate:
+        if source.dropped:
+            return source
+        if not source.from_gutenberg:
+            return take_in(source, self.workspace.root, self._store)
+        included = source.book_id in self.recipe.shelves[source.shelf].include
+        return self.gutenberg.fetch(source, included)

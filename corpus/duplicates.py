@@ -1,0 +1,184 @@
+"""Keeping each work, story and chapter once.
+
+Books are ranked (proofread, then longer, then lower id), and each is weighed only against better
+ones that were kept. Sampled word runs find which books share text, with no pass over all pairs;
+only those that share a part are then compared word for word.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import polars as pl
+
+from cleaners.book import Verdict
+from corpus.ledger import Record
+from corpus.passages import Passage, Text
+from corpus.word_runs import SAMPLING
+from sources.candidate import book_order
+
+# Editions and reprinted stories are over 90% covered; two books of two stories each that have
+# one in common are 50% covered, and both must stay.
+MOSTLY_INSIDE = 0.6
+# Where the rest would otherwise be lost (the better book is shorter, or there are several).
+NEARLY_ALL = 0.85
+STORY_WORDS = 1000  # a shorter passage in the midst of other text is a quotation
+POEM_WORDS = 30  # a shorter section is a motto or a refrain
+QUOTATION_WORDS = 100  # from here on two books are recorded as overlapping, and share a split
+# Stock phrases are scattered; a shared passage has three sampled runs within this many words.
+CLUSTER_WORDS = 150
+SURE_SAMPLES = 50  # with this many, a sampled share is good to about five points
+MOST_HOLDERS = 8  # a run found in very many books pairs each with the best few, so work is linear
+
+
+@dataclass
+class Overlap:
+    """`book` shares text with `other`, which ranks above it."""
+
+    book: Record
+    other: Record
+    share: float
+    other_share: float
+    words: int
+    outcome: str = "both kept"
+
+
+class Deduplicated:
+    """Not a dataclass, whose every record Prefect would search for futures at each task."""
+
+    def __init__(self) -> None:
+        self.records: list[Record] = []
+        self.overlaps: list[Overlap] = []
+        self.cuts: dict[str, dict[int, str]] = {}  # book id -> n -> reason
+
+
+def deduplicate(records: Sequence[Record], keep_whole: Collection[str] = ()) -> Deduplicated:
+    ranked = sorted((record for record in records if not record.verdict), key=_rank)
+    result = Deduplicated()
+    verdicts: dict[str, Verdict] = {}
+
+    @lru_cache(maxsize=16)
+    def text(rank: int) -> Text:
+        return Text(ranked[rank].paragraphs())
+
+    for rank, overlaps in sorted(_find_overlaps(ranked).items()):
+        book = ranked[rank]
+        for overlap in overlaps.values():
+            if overlap.other.book_id in verdicts:
+                overlap.outcome = "other dropped"
+        rivals = {
+            other: overlap
+            for other, overlap in overlaps.items()
+            if overlap.other.book_id not in verdicts and not overlap.other.verbatim
+        }
+        if rivals and not book.verbatim and book.book_id not in keep_whole:
+            verdict, cuts = _weigh(rank, book, rivals, text)
+            if verdict:
+                verdicts[book.book_id] = verdict
+                for overlap in overlaps.values():
+                    overlap.outcome = "dropped"
+            elif cuts:
+                result.cuts[book.book_id] = cuts
+        result.overlaps += [o for o in overlaps.values() if _is_notable(o)]
+    result.records = [
+        replace(record, verdict=verdicts[record.book_id]) if record.book_id in verdicts else record
+        for record in records
+    ]
+    return result
+
+
+def _rank(record: Record) -> tuple[object, ...]:
+    origin = ("proofread", "scan", "synthetic").index(record.origin)
+    return record.verbatim, origin, -record.words, book_order(record.book_id)
+
+
+def _is_notable(overlap: Overlap) -> bool:
+    return overlap.words >= QUOTATION_WORDS or overlap.share >= 0.3 or overlap.outcome == "cut"
+
+
+def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
+    """For each book, by rank, the better books that share a passage with it."""
+    places = pl.DataFrame(
+        [(str(r.entry), r.part, rank) for rank, r in enumerate(ranked)],
+        schema={"entry": pl.String, "part": pl.Int32, "book": pl.UInt32},
+        orient="row",
+    )
+    samples = pl.concat(
+        pl.read_parquet(f"{entry}/runs.parquet", glob=False)
+        .join(books.drop("entry"), on="part")
+        .drop("part")
+        for (entry,), books in places.group_by("entry")
+    )
+    totals = dict(samples.group_by("book").len().iter_rows())
+    shared = samples.filter(pl.col("run").is_duplicated())
+    holders = shared.sort("book").group_by("run").head(MOST_HOLDERS).select("run", other="book")
+    position = pl.col("position").sort()
+    pairs = (
+        shared.join(holders, on="run")
+        .filter(pl.col("other") < pl.col("book"))
+        .group_by("book", "other")
+        .agg(count=pl.len(), clustered=(position.diff(2) <= CLUSTER_WORDS).any())
+        .filter(
+            pl.col("clustered") | (2 * pl.col("count") >= pl.col("book").replace_strict(totals))
+        )
+        .sort("book", "other")
+    )
+    found: defaultdict[int, dict[int, Overlap]] = defaultdict(dict)
+    for book, other, count, _ in pairs.iter_rows():
+        shares = count / totals[book], count / totals[other]
+        found[book][other] = Overlap(ranked[book], ranked[other], *shares, count * SAMPLING)
+    # A text of a line or two may have no sampled run.
+    first_with: dict[str | None, int] = {}
+    for rank, record in enumerate(ranked):
+        if (other := first_with.setdefault(record.text_sha256, rank)) != rank:
+            found[rank][other] = Overlap(record, ranked[other], 1.0, 1.0, record.words)
+    return found
+
+
+def _weigh(
+    rank: int, book: Record, rivals: dict[int, Overlap], text: Callable[[int], Text]
+) -> tuple[Verdict | None, dict[int, str]]:
+    """Whether to drop a book whole, or else which of its paragraphs to cut."""
+    closest = max(rivals.values(), key=lambda overlap: overlap.share)
+    sure = book.words >= SURE_SAMPLES * SAMPLING and closest.share >= NEARLY_ALL
+    if sure or book.text_sha256 == closest.other.text_sha256:
+        return _dropped([closest]), {}
+    covered: dict[int, int] = {}
+    cuts: dict[int, str] = {}
+    holders = []
+    for other, overlap in rivals.items():
+        if overlap.words < STORY_WORDS / 2 and overlap.share < 0.3 and _by_others(overlap):
+            continue
+        ours, theirs = text(rank), text(other)
+        overlap.share, overlap.other_share = ours.share_in(theirs), theirs.share_in(ours)
+        passages = list(ours.passages_in(theirs))
+        words = sum(passage.words for passage in passages)
+        if words >= MOSTLY_INSIDE * book.words and overlap.other.words >= book.words:
+            return _dropped([overlap]), {}
+        covered |= {line.n: line.words for passage in passages for line in passage.lines}
+        repeated = {line.n for p in passages if _is_piece(p, overlap) for line in p.lines}
+        if repeated := repeated - ours.overruled:
+            cuts = dict.fromkeys(repeated, f"duplicate: also in {overlap.other.book_id}") | cuts
+            overlap.outcome = "cut"
+            holders.append(overlap)
+    if sum(covered.values()) >= NEARLY_ALL * book.words:
+        return _dropped(holders or [closest]), {}
+    return None, cuts
+
+
+def _by_others(overlap: Overlap) -> bool:
+    ours, theirs = overlap.book.authors, overlap.other.authors
+    return bool(ours and theirs) and set(ours).isdisjoint(theirs)
+
+
+def _is_piece(passage: Passage, overlap: Overlap) -> bool:
+    """A story or chapter, or a short piece with a title of its own that the author reprinted."""
+    if passage.words >= STORY_WORDS:
+        return True
+    return passage.whole_sections and passage.words >= POEM_WORDS and not _by_others(overlap)
+
+
+def _dropped(overlaps: Sequence[Overlap]) -> Verdict:
+    places = (f"{o.share:.0%} of it is in {o.other.book_id} ({o.other.title})" for o in overlaps)
+    return Verdict("dropped", "duplicate", "; ".join(places))

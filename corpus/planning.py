@@ -1,0 +1,70 @@
+"""What a build would fetch, by author, from the catalog alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from corpus.building import Build
+from sources.candidate import Candidate
+from sources.selection import resolve_authors
+
+# The catalog gives no sizes. These are the means of 208 books, mostly nineteenth-century.
+TYPICAL_BYTES = 520_000
+BYTES_A_WORD = 5.8
+
+
+@dataclass
+class Share:
+    """One author's books on one shelf. A book by two listed authors counts for the first."""
+
+    shelf: str
+    author: str
+    books: int = 0
+    review: int = 0
+    dropped: int = 0
+    missing: int = 0
+    megabytes: float = 0
+    words: int = 0
+
+
+def plan(build: Build) -> list[Share]:
+    build.select()
+    shelves = [shelf for shelf in build.recipe.shelf if shelf.authors and not shelf.files]
+    people = resolve_authors(shelves, build.gutenberg.catalog()) if shelves else {}
+    shares: defaultdict[str, dict[str, Share]] = defaultdict(dict)
+    for shelf in build.recipe.shelf:
+        shares[shelf.name] = {p.name: Share(shelf.name, p.name) for p in people.get(shelf.name, [])}
+    listed = {shelf: set(authors) for shelf, authors in shares.items()}
+    for source in build.sources:
+        names = [name for name in source.authors if name in listed[source.shelf]] or source.authors
+        author = names[0] if names else "(no author)" if source.from_gutenberg else "(files)"
+        share = shares[source.shelf].setdefault(author, Share(source.shelf, author))
+        if source.verdict:
+            share.review += source.status == "review"
+            share.dropped += source.dropped
+        elif size := _size(source, build):
+            share.books += 1
+            share.megabytes = round(share.megabytes + size / 1e6, 2)
+            share.words += round(size / BYTES_A_WORD)
+        else:
+            share.missing += 1
+    return [share for authors in shares.values() for share in authors.values()]
+
+
+def total(shares: Sequence[Share]) -> str:
+    books, review, dropped, missing, megabytes, words = (
+        sum(getattr(share, column) for share in shares)
+        for column in ("books", "review", "dropped", "missing", "megabytes", "words")
+    )
+    return (
+        f"{books:,} books: about {megabytes:,.0f} MB and {words / 1e6:,.1f} million words, before "
+        f"duplicates go. {review:,} more held for review, {dropped:,} dropped, {missing:,} missing."
+    )
+
+
+def _size(source: Candidate, build: Build) -> int:
+    if not source.from_gutenberg:
+        path = build.workspace.root / source.file_name
+        return path.stat().st_size if path.exists() else 0
+    known = build.gutenberg.known_size(source)
+    return TYPICAL_BYTES if known is None else known

@@ -1,0 +1,106 @@
+"""The `build-corpus` flow: select, fetch, clean, deduplicate, assemble, publish."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Annotated
+
+from prefect import flow, runtime
+from prefect.task_runners import ThreadPoolTaskRunner
+from pydantic import Field
+
+from corpus.building import Build
+from corpus.duplicates import Deduplicated
+from corpus.summary import Summary
+from corpus.workers import worker_pool
+from flows import artifacts
+from flows.launch import require_training
+from flows.pretrain import launch_pretrain
+from flows.progress import Page, Tally
+from flows.stages import say, stage
+from sources.mirrors import SpoiltDownloadError
+
+
+@flow(name="build-corpus", task_runner=ThreadPoolTaskRunner(max_workers=4))  # type: ignore[arg-type]
+def build_corpus(
+    workspace: Path,
+    pretrain: bool = False,
+    refresh: bool = False,
+    workers: Annotated[int, Field(ge=1)] | None = None,
+) -> str:
+    """Turns the workspace's recipe into a corpus and its manifest.
+
+    Args:
+        workspace: The folder that holds recipe.toml.
+        pretrain: Train a model on the corpus afterwards.
+        refresh: Ask the mirrors again for the catalog, and for books that were missing or failed.
+        workers: Processes that clean books; by default one a core.
+    """
+    build = Build(workspace, refresh=refresh)
+    if pretrain:
+        require_training()
+    with build.lock(say), worker_pool(workers) as pool:
+        batches = select_books(build)
+        fetched = Tally("fetching", "Fetched", len(build.sources))
+        cleaned = Tally("cleaning", "Cleaned", len(build.sources))
+        cleaning = [
+            clean_books.submit(build, fetch_books(build, batch, fetched), pool, cleaned)
+            for batch in batches
+        ]
+        for batch in cleaning:
+            batch.result()
+        if take_stock(build):
+            assemble_corpus(build, remove_duplicates(build))
+        summary = publish_build(build)
+    if pretrain:
+        launch_pretrain(workspace, summary.id)
+    return summary.id
+
+
+@stage("Select books")
+def select_books(build: Build) -> Sequence[slice]:
+    batches = build.select()
+    build.require_books()
+    say(f"Selected {len(build.sources):,} books and files to consider.")
+    return batches
+
+
+@stage("Fetch books", retry_on=SpoiltDownloadError)
+def fetch_books(build: Build, batch: slice, tally: Tally) -> slice:
+    build.fetch(batch)
+    say(tally.add(batch))
+    return batch
+
+
+@stage("Clean books")
+def clean_books(build: Build, batch: slice, pool: Executor, tally: Tally) -> None:
+    anew = build.clean(batch, pool)
+    say(f"{tally.add(batch)} ({anew:,} anew in this batch)")
+
+
+@stage("Take stock")
+def take_stock(build: Build) -> bool:
+    if not (is_new := build.take_stock()):
+        say("Nothing has changed since this build was made.")
+    return is_new
+
+
+@stage("Remove duplicates")
+def remove_duplicates(build: Build) -> Deduplicated:
+    say("Looking for duplicates.")
+    return build.deduplicate()
+
+
+@stage("Assemble corpus")
+def assemble_corpus(build: Build, books: Deduplicated) -> None:
+    say("Writing the corpus and its manifest.")
+    build.assemble(books, runtime.flow_run.id)
+
+
+@stage("Publish build")
+def publish_build(build: Build) -> Summary:
+    summary = build.publish()
+    Page("funnel", "Books kept, and books left out by cause").show(artifacts.funnel_page(summary))
+    Page("review", "Books that need a decision").show(artifacts.review_page(summary))
+    say("\n".join(["", *summary.lines()]))
+    return summary

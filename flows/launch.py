@@ -1,0 +1,61 @@
+"""Running flows from the command line. Imports prefect only once its settings are in place."""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+
+from corpus.workspace import Workspace
+from flows.server import any_server, lasting_server
+from training.errors import TrainingError
+
+
+def require_training() -> None:
+    if not all(map(find_spec, ("torch", "numpy", "safetensors", "sentencepiece"))):
+        raise TrainingError(
+            "Training needs the `train` extra. In bookloom's folder, with its environment active, "
+            'run: pip install ".[train]"'
+        )
+
+
+@contextmanager
+def orchestration(workspace: Workspace) -> Iterator[None]:
+    """Flows called within are recorded whole by the workspace's server, lasting or temporary."""
+    with any_server(workspace) as url:
+        from flows.stages import wait_for_records
+
+        if url:
+            print(f"Watch it at {url}/runs", flush=True)
+        try:
+            yield
+        finally:
+            if not url:
+                wait_for_records()
+
+
+def up(workspace: Workspace, port: int | None = None, pool: str | None = None) -> None:
+    """Serves the UI and the deployments until Ctrl-C."""
+    exported = os.getenv("PREFECT_API_URL")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    print("Starting the Prefect server.", flush=True)
+    with lasting_server(workspace, port) as url:
+        from flows.deployments import serve
+
+        # Prefect puts the current folder on the import path when it loads a flow.
+        os.chdir(workspace.prefect_home)
+        lines = [
+            f"Prefect is up at {url}",
+            f"In another terminal, from {workspace.root}:",
+            "  prefect deployment run build-corpus/default --watch",
+            "  prefect deployment run pretrain/default",
+        ]
+        if pool:
+            lines += [
+                f"  prefect worker start --pool {pool}",
+                f"  prefect deployment run pretrain/{pool}",
+            ]
+        if exported not in (None, f"{url}/api"):
+            lines.append("First `unset PREFECT_API_URL` there: it outranks prefect.toml.")
+        serve(workspace, pool, "\n".join([*lines, "Ctrl-C stops it."]))

@@ -1,0 +1,57 @@
+"""Writing a new manifest."""
+
+import glob
+from collections import defaultdict
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal, Self
+
+import duckdb
+import polars as pl
+
+FORMAT_VERSION = 1  # of the build folder: its manifest, build.json and documents.jsonl
+BATCH_BYTES = 64 * 2**20  # rows are loaded in bulk, but never all held at once
+
+Table = Literal["build", "books", "paragraphs", "edits", "duplicates"]
+
+
+class ManifestWriter:
+    """Takes frames whose columns are named as in `schema.sql`, and keeps their order."""
+
+    def __init__(self, path: Path) -> None:
+        # DuckDB's own default is a file format that only its newest shell can open.
+        self._database = duckdb.connect(path, config={"storage_compatibility_version": "v1.0.0"})
+        self._database.execute(files("manifests").joinpath("schema.sql").read_text("utf-8"))
+        self._scratch = path.with_suffix(".parquet")
+        self._waiting: defaultdict[Table, list[pl.DataFrame]] = defaultdict(list)
+        self._waiting_bytes = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        with self._database:
+            if error is None:
+                self._load()
+
+    def add(self, table: Table, rows: pl.DataFrame) -> None:
+        if rows.is_empty():
+            return
+        self._waiting[table].append(rows)
+        self._waiting_bytes += rows.estimated_size()
+        if self._waiting_bytes > BATCH_BYTES:
+            self._load()
+
+    def _load(self) -> None:
+        for table, frames in self._waiting.items():
+            pl.concat(frames).write_parquet(
+                self._scratch, compression="uncompressed", statistics=False
+            )
+            # DuckDB reads a path as a pattern, and a folder may have brackets in its name.
+            self._database.execute(
+                f"INSERT INTO {table} BY NAME FROM read_parquet(?, hive_partitioning = false)",
+                [glob.escape(str(self._scratch))],
+            )
+            self._scratch.unlink()
+        self._waiting.clear()
+        self._waiting_bytes = 0

@@ -1,0 +1,226 @@
+"""Fetching Gutenberg's catalog and books: their paths, their rights, and telling a whole file."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from cleaners.book import Verdict
+from cleaners.errors import CurationError
+from sources.candidate import Candidate
+from sources.catalog import Catalog
+from sources.mirrors import MirrorError, Mirrors, Reply, SpoiltDownloadError, is_url
+from sources.settings import PG_MIRRORS, GutenbergSettings
+from sources.store import Store
+
+CATALOG_PATH = "cache/epub/feeds/pg_catalog.csv"
+MAIN_SITE = "https://www.gutenberg.org"  # its catalog feed is open to robots; its books are not
+PUBLIC_DOMAIN = "Public domain in the USA."
+HEADER_BYTES = 30_000  # the longest notice, the old "small print", is about 14 KB
+NOTICE_BYTES = 2_000  # a server's plain-text apology is shorter than any book with its licence
+
+_START = re.compile(rb"\*\*\* ?START\s+OF\s+TH(?:E|IS)\s+(?:COPYRIGHTED\s+)?PROJECT", re.IGNORECASE)
+_END = re.compile(rb"END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT", re.IGNORECASE)
+_EBOOK = re.compile(rb"Project\s+Gutenberg(?:'s|\s+e-?(?:book|text))\b", re.IGNORECASE)
+_WEB_PAGE = re.compile(rb"\W*<(?:!doctype|html|head|body|title|h1|\?xml)", re.IGNORECASE)
+_APOLOGY = re.compile(
+    rb"\b(?:error|unavailable|denied|forbidden|too many|rate limit|maintenance|try again|not found)",
+    re.IGNORECASE,
+)
+_FREE_TO_ALL = re.compile(rb"for\s+the\s+use\s+of\s+anyone\s+anywhere|SMALL PRINT!")
+
+
+class UnreadableError(CurationError):
+    """The mirror's own copy is at fault, so asking again will not help."""
+
+
+def book_paths(number: int) -> tuple[list[str], list[str]]:
+    """A book's possible text files and HTML files, best first. `old/` is never wanted."""
+    generated = f"cache/epub/{number}/pg{number}"
+    by_hand = f"{'/'.join(str(number)[:-1]) or 0}/{number}/{number}"
+    return (
+        [f"{generated}.txt", f"{by_hand}-0.txt", f"{by_hand}-8.txt", f"{by_hand}.txt"],
+        [f"{generated}-images.html", f"{by_hand}-h/{number}-h.htm"],
+    )
+
+
+class Gutenberg:
+    """Answers from the cache where it can. `refresh` asks again for whatever was not to be had."""
+
+    def __init__(
+        self, settings: GutenbergSettings, base: Path, store: Store, refresh: bool = False
+    ) -> None:
+        self._settings, self._store, self._refresh = settings, store, refresh
+        self._mirrors = Mirrors(settings.mirror, base, settings.contact)
+
+    def catalog(self) -> Catalog:
+        record = None if self._refresh else self._store.recall("catalog")
+        if record:
+            return Catalog(self._store.get(record["raw_sha256"]))
+        places = self._places([CATALOG_PATH])
+        if self._settings.catalog:
+            folder, _, name = self._mirrors.locate(self._settings.catalog).rpartition("/")
+            places = [(folder, name)]
+        elif self._settings.mirror == PG_MIRRORS:
+            places.append((MAIN_SITE, CATALOG_PATH))
+        try:
+            reply = self._first(places, _check_catalog)
+        except CurationError as error:
+            raise MirrorError(
+                f"The catalog could not be fetched: {error}. "
+                "Check the connection, and `mirror` under [gutenberg] in the recipe."
+            ) from None
+        if reply is None:
+            raise CurationError(
+                f"There is no catalog at {' or '.join('/'.join(place) for place in places)}. "
+                "Check `mirror` under [gutenberg], or set `catalog` there to a pg_catalog.csv."
+            )
+        self._store.remember("catalog", {"raw_sha256": self._store.put(reply.data)})
+        return Catalog(reply.data)
+
+    def fetch(self, book: Candidate, included: bool = False) -> Candidate:
+        """The book with its rights and file. One held for review is fetched too, to be read."""
+        number = int(book.book_id.removeprefix("pg:"))
+        record = self._store.recall(str(number))
+        if record is None or (self._refresh and not _is_settled(record)):
+            try:
+                record = self._download(number)
+            except MirrorError as error:
+                raise type(error)(
+                    f"Could not fetch {book.book_id} ({book.title}): {error}. The books fetched so "
+                    "far are kept: build again to go on, or change `mirror` in the recipe."
+                ) from None
+            self._store.remember(str(number), record)
+        lack = record.pop("verdict", None)
+        book = replace(book, **record)
+        if (book.rights or "").lower().startswith("copyright"):
+            verdict = Verdict("dropped", "copyright", "Gutenberg marks it as still in copyright")
+            return replace(book, verdict=verdict)
+        if lack:
+            return replace(book, verdict=book.verdict or Verdict(*lack))
+        if not included and not (book.rights or "").lower().startswith("public domain"):
+            verdict = Verdict("review", "unknown rights", "the mirror does not state its rights")
+            return replace(book, verdict=book.verdict or verdict)
+        return book
+
+    def known_size(self, book: Candidate) -> int | None:
+        """A book's bytes if the cache or a folder mirror can tell; 0 if it is not to be had."""
+        number = int(book.book_id.removeprefix("pg:"))
+        if record := self._store.recall(str(number)):
+            sha256 = record.get("raw_sha256")
+            return self._store.path(sha256).stat().st_size if sha256 else 0
+        if any(map(is_url, self._mirrors.locations)):
+            return None
+        files = (Path(*place) for paths in book_paths(number) for place in self._places(paths))
+        return next((file.stat().st_size for file in files if file.is_file()), 0)
+
+    def _download(self, number: int) -> dict[str, Any]:
+        rights = None
+        try:
+            rdf = self._first(self._places([f"cache/epub/{number}/pg{number}.rdf"]), _check_rdf)
+            if rdf:
+                stated = re.search(rb"<dcterms:rights[^>]*>([^<]+)<", rdf.data)
+                rights = stated[1].decode(errors="replace").strip() if stated else "unknown"
+            if rights and rights.lower().startswith("copyright"):
+                return {"rights": rights}
+            text, html = book_paths(number)
+            reply = self._first(self._places(text), _check_book)
+            reply = reply or self._first(self._places(html), _check_book)
+        except UnreadableError as error:
+            return {"rights": rights, "verdict": ("failed", "unreadable", str(error))}
+        if reply is None:
+            return {"rights": rights, "verdict": ("missing", "missing", "no mirror has it")}
+        return {
+            "rights": rights or _rights_in_header(reply.data),
+            "file_name": reply.url.rpartition("/")[2],
+            "raw_sha256": self._store.put(reply.data),
+            "url": reply.url,
+            "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+
+    def _places(self, paths: Sequence[str]) -> list[tuple[str, str]]:
+        return [(mirror, path) for mirror in self._mirrors.locations for path in paths]
+
+    def _first(
+        self, places: Iterable[tuple[str, str]], check: Callable[[Reply], bool]
+    ) -> Reply | None:
+        """The first sound file. None only if every place plainly has nothing."""
+        faults: list[CurationError] = []
+        for mirror, path in places:
+            try:
+                if (reply := self._mirrors.get(mirror, path)) and check(reply):
+                    return reply
+            except (MirrorError, UnreadableError) as error:
+                faults.append(error)
+        if faults:
+            raise min(faults, key=lambda fault: isinstance(fault, UnreadableError))
+        return None
+
+
+def _refuse_page(reply: Reply) -> bool:
+    """A page that says "not found" under status 200 counts as a 404; any other is a fault."""
+    if re.search(rb"\b404\b|not found", reply.data[:NOTICE_BYTES], re.IGNORECASE):
+        return False
+    if is_url(reply.url):
+        raise SpoiltDownloadError(f"{reply.url} gave an error page in place of the file")
+    raise UnreadableError(f"{reply.url} is an error page that was saved in place of the file")
+
+
+def _cut_off(reply: Reply) -> CurationError:
+    if reply.measured:
+        return UnreadableError(f"the mirror's copy, {reply.url}, stops short of its end")
+    return SpoiltDownloadError(f"the download of {reply.url} was cut off")
+
+
+def _check_book(reply: Reply) -> bool:
+    data, header = reply.data, reply.data[:HEADER_BYTES]
+    if not data.strip() and reply.measured:
+        raise UnreadableError(f"{reply.url} is empty")
+    if b"\0" in header and not data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise UnreadableError(f"{reply.url} is binary, not text")
+    if _START.search(header):
+        if not (_END.search(data[-2 * HEADER_BYTES :]) or _END.search(data)):
+            raise _cut_off(reply)
+    elif len(data) < NOTICE_BYTES and not reply.measured and not _APOLOGY.search(data):
+        raise _cut_off(reply)
+    elif reply.url.endswith(".txt"):
+        if _WEB_PAGE.match(data) or (len(data) < NOTICE_BYTES and _APOLOGY.search(data)):
+            return _refuse_page(reply)
+    elif not _EBOOK.search(data):
+        return _refuse_page(reply)
+    return True
+
+
+def _check_rdf(reply: Reply) -> bool:
+    if b"<rdf:RDF" not in reply.data:
+        return _refuse_page(reply)
+    if b"</rdf:RDF>" not in reply.data:
+        raise _cut_off(reply)
+    return True
+
+
+def _check_catalog(reply: Reply) -> bool:
+    if _WEB_PAGE.match(reply.data):
+        return _refuse_page(reply)
+    if not reply.measured and not reply.data.endswith(b"\n"):
+        raise _cut_off(reply)
+    try:
+        Catalog(reply.data)
+    except CurationError as error:
+        raise UnreadableError(f"{reply.url}: {error}") from None
+    return True
+
+
+def _rights_in_header(data: bytes) -> str:
+    """For a mirror with no RDF. The newest files have no header, and so stay unknown."""
+    start = _START.search(data[:HEADER_BYTES])
+    header = data[: start.start() if start else HEADER_BYTES]
+    if re.search(rb"COPYRIGHTED\s+Project\s+Gutenberg", header, re.IGNORECASE):
+        return "Copyrighted."
+    return PUBLIC_DOMAIN if _FREE_TO_ALL.search(header) else "unknown"
+
+
+def _is_settled(record: dict[str, Any]) -> bool:
+    return "raw_sha256" in record and record["rights"] != "unknown"

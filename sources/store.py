@@ -1,0 +1,65 @@
+"""The workspace's cache of raw bytes, by SHA-256, and of what each mirror request came to."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cleaners.errors import CurationError
+
+
+class DamagedCacheError(CurationError):
+    """The fault is the cache's, not the book's."""
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Write, then rename, so that no reader and no crash ever sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        draft.write_bytes(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def path(self, sha256: str) -> Path:
+        return self.folder / "raw" / sha256[:2] / sha256
+
+    def put(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()
+        if not self.path(sha256).exists():
+            write_whole(self.path(sha256), data)
+        return sha256
+
+    def get(self, sha256: str) -> bytes:
+        data = self.path(sha256).read_bytes()
+        if hashlib.sha256(data).hexdigest() != sha256:
+            self.path(sha256).unlink()
+            raise DamagedCacheError(
+                f"The cached file {self.path(sha256)} was damaged, and has been removed. "
+                "Build again to fetch it anew."
+            )
+        return data
+
+    def remember(self, name: str, record: Mapping[str, object]) -> None:
+        write_whole(self._record(name), json.dumps(record).encode())
+
+    def recall(self, name: str) -> dict[str, Any] | None:
+        """What was remembered, unless it is damaged or the raw file that it names is gone."""
+        try:
+            record: dict[str, Any] = json.loads(self._record(name).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        sha256 = record.get("raw_sha256")
+        return record if not sha256 or self.path(sha256).exists() else None
+
+    def _record(self, name: str) -> Path:
+        return self.folder / "gutenberg" / f"{name}.json"
