@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ftfy import fix_encoding
-
 from cleaners.book import Edit, Paragraph
 
 # What the later bytes of a UTF-8 character look like in Latin-1 or Windows-1252.
@@ -33,5 +31,7 @@ def _has_sign(text: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _mend(word: str) -> str:
+    from ftfy import fix_encoding  # slow to import, and few books need it
+
     # The space lets ftfy see "voilÃ " as "voilà", whose last byte was taken for a space.
     return fix_encoding(_CLIPPED_QUOTE.sub("â€\x9d", word) + " ").rstrip(" ")

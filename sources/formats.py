@@ -10,7 +10,6 @@ from sources.epub import read_epub
 from sources.html import read_html
 from sources.json_lines import gunzip, read_json_lines
 from sources.markdown import read_markdown
-from sources.parquet import read_parquet
 from sources.plain_text import decode, read_plain_text
 
 _MARKDOWN = (".md", ".markdown")
@@ -71,6 +70,8 @@ def _read(
         yield read_epub(data, name)
         return
     if lower.endswith(".parquet"):
+        from sources.parquet import read_parquet  # Polars is slow to import
+
         yield from read_parquet(data, name, text_field, MAX_FILE_BYTES, verbatim=verbatim)
         return
     text = decode(gunzip(data, name, MAX_FILE_BYTES) if lower.endswith(".gz") else data, name)

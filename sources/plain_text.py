@@ -1,7 +1,5 @@
 """Bytes to text, and plain text to a book."""
 
-from bs4 import UnicodeDammit
-
 from cleaners.book import Book
 from cleaners.errors import CurationError
 from cleaners.paragraphs import single_space, split_blocks, split_paragraphs
@@ -15,6 +13,8 @@ BINARY_CONTROLS = 0.02  # a tenth of random bytes are control codes, and almost 
 
 def decode(data: bytes, name: str) -> str:
     """A text file's characters, with `\\n` for its line ends."""
+    from bs4 import UnicodeDammit  # slow to import, and `--help` decodes nothing
+
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     text = text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
     for signature, what in _OTHER_FORMATS.items():
