@@ -1,4 +1,4 @@
-"""Training batches. They follow from the seed and a count of windows drawn, so a resume is exact."""
+"""Training batches. Each follows from the seed and the windows drawn, so resuming is exact."""
 
 import hashlib
 from collections import defaultdict

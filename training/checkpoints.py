@@ -1,4 +1,4 @@
-"""Checkpoints as safetensors files: weights kept at each evaluation, and one file to resume from."""
+"""Safetensors checkpoints: weights kept at each evaluation, and one file to resume from."""
 
 import json
 from collections.abc import Mapping
@@ -53,8 +53,8 @@ def checkpoint_files(run: Run) -> dict[int, Path]:
     return dict(sorted(files.items()))
 
 
-def read_weights(run: Run, step: int | None) -> tuple[dict[str, Tensor], int]:
-    """The weights at `step`: by default the champion's, or else the newest."""
+def find_checkpoint(run: Run, step: int | None) -> Path:
+    """The file for `step`: by default the champion's, or else the newest."""
     files = checkpoint_files(run)
     if not files:
         raise TrainingError(f"Run {run.name} has no checkpoint yet.")
@@ -65,7 +65,11 @@ def read_weights(run: Run, step: int | None) -> tuple[dict[str, Tensor], int]:
             f"Run {run.name} has no checkpoint at step {step}. "
             f"It has: {', '.join(map(str, files))}."
         )
-    weights, state = read_checkpoint(files[step], MODEL)
+    return files[step]
+
+
+def read_weights(run: Run, step: int | None) -> tuple[dict[str, Tensor], int]:
+    weights, state = read_checkpoint(find_checkpoint(run, step), MODEL)
     return weights, state["step"]
 
 

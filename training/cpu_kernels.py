@@ -17,7 +17,7 @@ def short_attention(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     length, width = q.shape[2:]
     future = q.new_full((length, length), -torch.inf).triu(1)
     scores = torch.baddbmm(future, q.flatten(0, 1), k.flatten(0, 1).mT, alpha=width**-0.5)
-    return torch.bmm(scores.softmax(-1), v.flatten(0, 1)).unflatten(0, q.shape[:2])
+    return torch.bmm(scores.softmax(-1), v.flatten(0, 1)).view(q.shape)
 
 
 class _HeadLosses(torch.autograd.Function):
@@ -25,7 +25,9 @@ class _HeadLosses(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, head: Tensor, targets: Tensor) -> Tensor:
         slopes, chances = [], []
         rows = max(1, CHUNK_LOGITS // len(head))
-        for chunk, wanted in zip(x.split(rows), targets[:, None].split(rows), strict=True):
+        for chunk, wanted in zip(
+            torch.split(x, rows), torch.split(targets[:, None], rows), strict=True
+        ):
             slope = functional.linear(chunk, head).softmax(-1, dtype=torch.float32)
             chances.append(slope.gather(1, wanted))
             slopes.append(slope.scatter_(1, wanted, chances[-1] - 1).to(x.dtype))

@@ -69,7 +69,7 @@ class Block(nn.Module):
         return functional.dropout(x, self.dropout, self.training)
 
     def _attend(self, x: Tensor, cos: Tensor, sin: Tensor, cache: LayerCache | None) -> Tensor:
-        q, k, v = _project(x, self.qkv).unflatten(-1, (3, self.heads, -1)).unbind(2)
+        q, k, v = _project(x, self.qkv).view(*x.shape[:2], 3, self.heads, -1).unbind(2)
         q = _rotate(_norm(q, self.query_norm), cos, sin).to(v.dtype).transpose(1, 2)
         k = _rotate(_norm(k, self.key_norm), cos, sin).to(v.dtype).transpose(1, 2)
         v = v.transpose(1, 2)

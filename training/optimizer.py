@@ -13,6 +13,8 @@ from training.model import Model
 from training.plans import Plan
 
 MOMENTUM = 0.9
+ROW_MEMORY = 0.95
+TINY = 1e-12  # a matrix behind one that starts at zero has no gradient in the first step
 ADAM_BETAS = (0.8, 0.95)
 ADAM_EPSILON = 1e-10
 # Keller Jordan's quintic: five rounds bring every singular value near 1.
@@ -24,7 +26,7 @@ NORM_RATE = 0.5
 def orthogonalize(matrices: Tensor) -> Tensor:
     """The nearest matrices with about unit singular values, for a stack of wide matrices."""
     a, b, c = NEWTON_SCHULZ
-    x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(ROUNDS):
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
@@ -66,12 +68,19 @@ class Optimizer:
             assert weight.grad is not None
             momentum = self.state[f"momentum.{name}"].lerp_(weight.grad, 1 - MOMENTUM)
             directions.append(_wide(weight.grad.lerp(momentum, MOMENTUM).to(self.dtype)))
-        updates = orthogonalize(torch.cat(directions)).split([len(d) for d in directions])
+        updates = torch.split(orthogonalize(torch.cat(directions)), [len(d) for d in directions])
         for (name, weight), update in zip(stack.items(), updates, strict=True):
             _, rows, columns = weight.shape
-            update = (update.mT if rows > columns else update).float()
+            update = self._even_rows(name, (update.mT if rows > columns else update).float())
             weight.mul_(1 - rate * self.plan.weight_decay)
             weight.sub_(update, alpha=rate * max(1, rows / columns) ** 0.5)
+
+    def _even_rows(self, name: str, update: Tensor) -> Tensor:
+        """NorMuon (Li et al. 2025): over time, each neuron gets as large a step as the others."""
+        power = update.square().mean(dim=2, keepdim=True)
+        variance = self.state[f"variance.{name}"].lerp_(power, 1 - ROW_MEMORY).clamp_min(TINY)
+        size = power.sum(1, keepdim=True) / (power / variance).sum(1, keepdim=True).clamp_min(TINY)
+        return update * (size / variance).sqrt()
 
     def _adam(self, name: str, weight: Tensor, number: int, rate: float) -> None:
         assert weight.grad is not None

@@ -45,9 +45,9 @@ SMALLEST_VOCAB = 512
 
 # Round figures for what a modest device of each kind sustains. They choose the size and, under
 # a time budget, the batch. They are not measured, so that one command always gives one plan.
-NOMINAL_FLOPS = {"cpu": 1.5e11, "mps": 2e12, "cuda": 5e13}
-# With neither a size nor a budget given: a first look on a CPU, a night on a Mac, a rented hour.
-DEFAULT_MINUTES = {"cpu": 8.0, "mps": 480.0, "cuda": 60.0}
+NOMINAL_FLOPS = {"cpu": 1.5e11, "mps": 2e12, "cuda": 1e14}
+# With neither a size nor a budget given: a first look on a CPU, a night on a Mac, a rented evening.
+DEFAULT_MINUTES = {"cpu": 8.0, "mps": 480.0, "cuda": 180.0}
 # The default run plans on this share of its time, so that tokens end it and not the clock.
 DEFAULT_MARGIN = 0.6
 TOKENS_PER_PARAMETER = 10  # a size is chosen only if the budget can feed it this well
@@ -123,9 +123,11 @@ def choose_shape(settings: TrainSettings, size: str, train_bytes: int) -> Shape:
 
 def inherit_shape(settings: TrainSettings, size: str, shape: Shape) -> Shape:
     """The shape of the run that this one starts from. Only the context may change."""
-    given = _given_shape(settings)
-    clashes = [name for name in ("layers", "width", "heads", "mlp") if name in given]
-    clashes = [name for name in clashes if given[name] != getattr(shape, name)]
+    clashes = [
+        name
+        for name, value in _given_shape(settings).items()
+        if name not in ("vocab", "context") and value != getattr(shape, name)
+    ]
     if settings.size not in ("auto", size):
         clashes.append("size")
     if clashes:

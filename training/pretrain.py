@@ -18,7 +18,7 @@ from training.files import write_bytes
 from training.loop import Course, Loop, State
 from training.model_card import describe_corpus
 from training.plans import choose_shape, choose_size, inherit_shape, make_plan
-from training.rehearsal import rehearse
+from training.rehearsal import rehearse, require_agreement
 from training.runs import Record, Run, parse_reference, run_folder
 from training.sampling import Sampling, Writer
 from training.settings import TrainSettings
@@ -159,7 +159,10 @@ def _train(
     elif materials.first_weights:
         trainer.start_from(materials.first_weights)
         materials.first_weights.clear()
-    step_seconds = rehearse(trainer, course.next_batch(State(), 0.0)[0], settings, report)
+    first, _ = course.next_batch(State(), 0.0)
+    if hardware.kind != "cpu" and hardware.leads:
+        require_agreement(trainer, first, report)
+    step_seconds = rehearse(trainer, first, settings, report)
     trainer.join_peers()
     if hardware.leads and not resuming:
         # The record comes last: a folder that has one can always be resumed.

@@ -13,11 +13,11 @@ from training.optimizer import orthogonalize
 from training.settings import TrainSettings
 from training.trainer import Batch, Trainer
 
-# Relative errors against fp32 on the CPU. Rounding stays well below these, and a broken kernel
-# lands near 1. Muon magnifies rounding in a gradient's weak directions, hence the last figure.
+# The worst tensor's relative error against fp32 on the CPU. bf16 rounding gives a few hundredths
+# at every size, and a broken kernel about 1.
 LOSS_TOLERANCE = 0.01
-GRADIENT_TOLERANCE = 0.1
-UPDATE_TOLERANCE = 0.5
+GRADIENT_TOLERANCE = 0.25
+UPDATE_TOLERANCE = 0.25
 CHECK_TOKENS = 256  # a CPU takes some seconds over this many at the largest size
 
 
@@ -59,7 +59,11 @@ def compare_with_cpu(trainer: Trainer, batch: Batch) -> Agreement:
         copy = Trainer(plan, hardware, seed=0)
         copy.start_from(weights)
         loss = copy.backward(batch, step=0)
-        gradients = [p.grad.cpu() for p in copy.model.parameters() if p.grad is not None]
+        parameters = dict(copy.model.named_parameters())
+        gradients = [p.grad.cpu() for p in parameters.values() if p.grad is not None]
+        # Muon magnifies the rounding in a real gradient, so both optimisers get the same one.
+        for name, parameter in parameters.items():
+            parameter.grad = weights[name].to(hardware.device)
         copy.update(step=plan.warmup_steps, done=0.0)
         changes = [new.cpu() - weights[name] for name, new in copy.model.state_dict().items()]
         return [loss.cpu()], gradients, changes
@@ -70,22 +74,24 @@ def compare_with_cpu(trainer: Trainer, batch: Batch) -> Agreement:
 
 
 def _relative_error(found: list[Tensor], expected: list[Tensor]) -> float:
-    error = sum(float((a - b).square().sum()) for a, b in zip(found, expected, strict=True))
-    return float((error / sum(float(b.square().sum()) for b in expected)) ** 0.5)
+    errors = [(a - b).norm() / (b.norm() + 1e-20) for a, b in zip(found, expected, strict=True)]
+    return float(torch.stack(errors).max())
+
+
+def require_agreement(trainer: Trainer, batch: Batch, report: Report) -> None:
+    agreement = compare_with_cpu(trainer, batch)
+    if not agreement.holds:
+        raise TrainingError(
+            f"{trainer.hardware} computes a wrong step ({agreement}). "
+            'Try `precision = "fp32"`, another version of torch, or `device = "cpu"`.'
+        )
+    report(Notice(f"Checked the first step: {agreement}"))
 
 
 def rehearse(trainer: Trainer, batch: Batch, settings: TrainSettings, report: Report) -> float:
     """Settle the micro-batch and the compiler, changing no weight. Returns seconds a step."""
     hardware = trainer.hardware
     trainer.micro_batch = min(settings.micro_batch or trainer.micro_batch, trainer.plan.batch)
-    if hardware.kind != "cpu" and hardware.leads:
-        agreement = compare_with_cpu(trainer, batch)
-        if not agreement.holds:
-            raise TrainingError(
-                f'{hardware} computes a wrong step ({agreement}). Try `precision = "fp32"`, '
-                'another version of torch, or `device = "cpu"`.'
-            )
-        report(Notice(f"Checked the first step: {agreement}"))
     compiled = settings.compile
     if compiled is None:
         compiled = worth_compiling(trainer.plan, hardware)

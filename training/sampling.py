@@ -48,6 +48,9 @@ class Sampling:
                 raise TrainingError(f"{rule}.")
 
 
+USUAL = Sampling()
+
+
 @dataclass(frozen=True)
 class Writer:
     """A model with its tokenizer and control line, ready to continue a prompt."""
@@ -57,12 +60,12 @@ class Writer:
     control: str | None = None
     step: int = 0
 
-    def write(self, prompt: str = "", sampling: Sampling = Sampling()) -> str:  # noqa: B008
+    def write(self, prompt: str = "", sampling: Sampling = USUAL) -> str:
         """The prompt and its continuation."""
         return "".join(self.stream(prompt, sampling))
 
-    def stream(self, prompt: str = "", sampling: Sampling = Sampling()) -> Iterator[str]:  # noqa: B008
-        """The prompt, then its continuation a piece at a time, until the length or the text ends."""
+    def stream(self, prompt: str = "", sampling: Sampling = USUAL) -> Iterator[str]:
+        """The prompt, then its continuation piece by piece, until the limit or a text's end."""
         # A space belongs to the word after it, so a prompt that ends in one would derail the model.
         prompt = prompt.rstrip(" ").encode(errors="replace").decode()
         heading = self._heading(sampling.fields)
@@ -142,10 +145,15 @@ def load_writer(run: Path, step: int | None = None, device: str = "auto") -> Wri
 
 
 def sample_grid(
-    run: Path, temperatures: Sequence[float], prompt: str, sampling: Sampling, device: str = "auto"
+    run: Path,
+    temperatures: Sequence[float],
+    prompt: str,
+    sampling: Sampling,
+    device: str = "auto",
+    only_step: int | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
     """For each checkpoint, its step and a text at each temperature, all from one seed."""
     cells = [replace(sampling, temperature=t, seed=sampling.seed or 0) for t in temperatures]
-    for step in checkpoint_files(Run(run)):
+    for step in checkpoint_files(Run(run)) if only_step is None else [only_step]:
         writer = load_writer(run, step, device)
         yield step, [writer.write(prompt, cell) for cell in cells]

@@ -11,7 +11,8 @@ from training.errors import TrainingError
 
 # Control symbols never match inside ordinary text, so a book cannot forge a chat role.
 SEPARATOR = "<|endoftext|>"
-CONTROL_SYMBOLS = (SEPARATOR, "<|pad|>", "<|system|>", "<|user|>", "<|assistant|>", "<|end|>")
+PAD = "<|pad|>"
+CONTROL_SYMBOLS = (SEPARATOR, PAD, "<|system|>", "<|user|>", "<|assistant|>", "<|end|>")
 # SentencePiece writes a space as this character, and so cannot tell a real one from a space.
 SPACE_MARK = "▁"
 # Merges no longer change with more text than this, and training time is in proportion to it.

@@ -1,0 +1,54 @@
+import pytest
+import torch
+from torch.nn import functional
+
+from training.batches import IGNORED
+from training.model import Model
+from training.optimizer import orthogonalize
+from training.plans import Shape
+
+SHAPE = Shape(layers=2, width=32, heads=2, mlp=48, vocab=50, context=16)
+
+
+@pytest.fixture
+def model():
+    torch.manual_seed(0)
+    model = Model(SHAPE)
+    for weight in model.parameters():
+        weight.data += 0.2 * torch.randn_like(weight)
+    return model
+
+
+@pytest.mark.parametrize("training", [True, False])
+def test_a_token_changes_only_what_comes_after_it(model, training):
+    inputs = torch.arange(16)[None]
+    changed = inputs.clone()
+    changed[0, 9] = 40
+    before, after = (model.train(training).logits(ids)[0] for ids in (inputs, changed))
+    assert torch.equal(before[:9], after[:9])
+    assert (before[9:] != after[9:]).any(dim=1).all()
+
+
+def test_the_cache_gives_the_logits_of_a_whole_pass(model):
+    inputs, cache = torch.randint(50, (1, 16)), model.eval().new_cache()
+    with torch.no_grad():
+        pieces = [model.logits(piece, cache) for piece in inputs.split([5] + [1] * 11, dim=1)]
+        torch.testing.assert_close(torch.cat(pieces, dim=1), model.logits(inputs))
+
+
+def test_the_cpu_kernels_give_torchs_losses_and_gradients(model, monkeypatch):
+    monkeypatch.setattr("training.cpu_kernels.CHUNK_LOGITS", 50 * 7)
+    inputs, targets, scale = torch.randint(50, (3, 16)), torch.randint(50, (3, 16)), torch.randn(16)
+    targets[1, 5:] = IGNORED
+    ours = model.train()(inputs, targets)
+    stock = functional.cross_entropy(model.eval().logits(inputs).mT, targets, reduction="none")
+    torch.testing.assert_close(ours, stock)
+    gradients = [torch.autograd.grad((x * scale).sum(), model.parameters()) for x in (ours, stock)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_muon_evens_out_singular_values():
+    torch.manual_seed(0)
+    lopsided = torch.randn(2, 16, 48) * torch.logspace(0, 1.5, 16)[:, None]
+    values = torch.linalg.svdvals(orthogonalize(lopsided))
+    assert values.min() > 0.6 and values.max() < 1.4
