@@ -18,10 +18,10 @@ from cleaners.structure.outline import Outline
 from cleaners.structure.passes import outline_book
 from cleaners.typography import lay_out_all
 
-# Front and back matter seldom reach a fifth of a book. Past a third, a rule has probably misfired
-# or the book is mostly someone else's work.
-HEAVY_CUT_SHARE = 1 / 3
-# In a text of a few lines the title alone can be a third, and there is nothing to review.
+# A scholar's introduction and notes can be two fifths of a thin book. Past a half, a rule has
+# probably misfired or the book is mostly someone else's work.
+HEAVY_CUT_SHARE = 0.5
+# In a text of a few lines the title alone can be half, and there is nothing to review.
 HEAVY_CUT_MIN_CHARACTERS = 600
 
 _LINED_KINDS = frozenset(
@@ -128,7 +128,7 @@ class _Draft:
     def decide(
         self, texts: Sequence[str], overrules: dict[int, Rule]
     ) -> tuple[list[bool], list[str | None]]:
-        """Whether each paragraph is kept, and the reason if it is cut or the recipe saved it."""
+        """Whether each paragraph is kept, and the reason if it is cut or a pattern keeps it."""
         wanted = self.settings.kept_kinds
         kept = [kind in wanted for kind in self.kinds]
         reasons = [
@@ -136,7 +136,7 @@ class _Draft:
             for keep, rule, kind in zip(kept, self.rules, self.kinds, strict=True)
         ]
         for n, rule in overrules.items():
-            if rule.keep and not kept[n]:
+            if rule.keep:
                 kept[n], reasons[n] = True, f"the recipe keeps /{rule.keep}/"
             elif rule.cut and kept[n]:
                 kept[n], reasons[n] = False, f"the recipe cuts /{rule.cut}/"

@@ -13,16 +13,24 @@ MIN_MENTIONS = 3
 MAX_CHARACTERS_A_MENTION = 3_000
 TITLE_PAGE_PARAGRAPHS = 25
 
+Name = list[str]  # given names or initials, then the surname, as `words_of` gives them
+
 _STYLES = frozenset({"mr", "mrs", "miss", "dr", "sir", "lady", "lord", "rev", "esq", "jr", "the"})
 _OWN = re.compile(r"(?i)\bauthor(?:ess)?'s\b|\bby the author")
 _OTHERS = re.compile(
-    r"(?i)\b(?:editor|translator|publisher)(?:'s|s'|ial)|\b(?:by|of|from) the (?:editor|translator|publisher)"
-    r"|biographical|bibliographical|\b(?:memoir|life|sketch) of the author|about the author|note on the text"
+    r"(?i)\b(?:editor|translator|publisher)(?:'s|s'|ial)|biographical|bibliographical"
+    r"|\b(?:by|of|from) the (?:editor|translator|publisher)|\b(?:memoir|life|sketch) of the author"
+    r"|about the author|note on the text"
+)
+_HEADING_NAMES = re.compile(
+    r"(?i)\bby (?!way )(\w.{2,60})|^(\w+ [\w. ]{2,40})'s (?:pref|intro|foreword)"
 )
 _CONTRIBUTOR = re.compile(
-    r"(?i)\b(?:edited|introduction|preface|foreword|memoir)\b.{0,40}?\bby\b|^editor: "
+    r"(?i)^edited\b|\b(?:edited|introduction|preface|foreword|memoir)\b.{0,40}?\bby\b"
+    r"|^with (?:an? )?(?:\w+ )?(?:introduction|memoir)"
 )
-_SIGNATURE = re.compile(r"[-— ]{0,4}((?:[A-Z][\w'-]*[. ]{0,2}){2,5})(?:,.{0,60})?")
+_SIGNATURE = re.compile(r"[-— ]{0,4}((?:[A-Z][\w'-]*+[. ]{0,2}){2,5})(?:,.{0,60})?")
+_CAPITALISED = re.compile(r"\b[A-Z]\w+")
 
 
 class Authorship:
@@ -30,83 +38,98 @@ class Authorship:
 
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
-        lines = [outline.line(n)[:300] for n in outline.body[:TITLE_PAGE_PARAGRAPHS]]
-        known = [*outline.book.authors, *header_field(outline, "Author")]
-        self.names = [name for name in map(_name, [*known, *_byline(lines)]) if name]
+        top = (n for n in outline.body[:TITLE_PAGE_PARAGRAPHS] if len(outline.texts[n]) < 600)
+        lines = [outline.line(n) for n in top]
+        known = [*outline.book.authors, *header_field(outline, "Author"), *_byline(lines)]
+        self.names = [name for name in map(_name, known) if name]
         self.surnames = {name[-1] for name in self.names if len(name[-1]) > 2}
         self.has_contributor = bool(header_field(outline, "Editor")) or any(
             _CONTRIBUTOR.search(line) for line in lines if len(line) < 200
         )
 
     def why_someone_elses(self, heading: str, section: range) -> str | None:
-        """The reason to think that another hand wrote this section, if there is one."""
+        """The reason to think that another hand wrote this preface, if there is one."""
         if _OWN.search(heading) and not _OTHERS.search(heading):
             return None
-        signed = self._signature(section)
-        if signed is not None and self._is_author(signed):
+        named = _HEADING_NAMES.search(heading)
+        signed = words_of(named[1] or named[2]) if named else self._signature(section)
+        if signed and self._is_author(signed):
             return None
         if _OTHERS.search(heading):
             return "its heading gives it to someone else"
-        mentions = self.mentions(section)
-        # A signature alone proves nothing: novelists sign as their narrators.
-        if signed and (mentions or self.has_contributor):
+        mentions = self._mentions(section)
+        # A name alone proves nothing, since novelists sign as their narrators.
+        if signed and (
+            named or mentions or self.has_contributor or self._are_strangers_initials(signed)
+        ):
             return "signed by someone else"
+        return self.why_about_the_author(section, 1 if self.has_contributor else MIN_MENTIONS)
+
+    def why_about_the_author(self, section: range, needed: int = MIN_MENTIONS) -> str | None:
+        """The same for a section that no heading calls a preface, such as a life of the author."""
+        signed = self._signature(section)
+        if signed and self._is_author(signed):
+            return None
+        mentions = self._mentions(section)
         size = self.outline.size(section.start, section.stop)
-        needed = 1 if self.has_contributor else MIN_MENTIONS
-        if mentions >= max(needed, size / MAX_CHARACTERS_A_MENTION / (1 + self.has_contributor)):
-            return "it speaks of the author by name"
-        return None
+        is_thick = mentions * MAX_CHARACTERS_A_MENTION * MIN_MENTIONS >= size * needed
+        return "it speaks of the author by name" if mentions >= needed and is_thick else None
 
-    def mentions(self, section: range) -> int:
+    def _mentions(self, section: range) -> int:
         """How often its sentences name the author. Capitals tell Mrs. Wood from a wood."""
-        lines = (self.outline.line(n) for n in section if self.outline.is_open(n))
-        text = " ".join(line for line in lines if not is_display(line))
-        names = words_of(" ".join(re.findall(r"\b[A-Z]\w+", text)))
-        return sum(name in self.surnames for name in names)
+        texts = (self.outline.texts[n] for n in section if self.outline.is_open(n))
+        sentences = " ".join(text for text in texts if not is_display(text)).replace("_", " ")
+        words = words_of(" ".join(_CAPITALISED.findall(sentences)))
+        return sum(word in self.surnames for word in words)
 
-    def _signature(self, section: range) -> list[str] | None:
+    def _signature(self, section: range) -> Name | None:
         outline = self.outline
-        closing = [n for n in section if outline.is_open(n) and outline.line(n)][-3:]
-        rows = [
-            row
-            for n in closing
-            if len(outline.line(n)) < 150
-            for row in outline.texts[n].split("\n")
-        ]
+        closing = [n for n in section[1:] if outline.is_open(n)][-3:]
+        short = (outline.texts[n] for n in closing if len(outline.line(n)) < 150)
         signed = None
-        for row in map(as_line, rows):
-            if (found := _SIGNATURE.fullmatch(row[:100])) and not is_letter_part(row):
+        for row in map(as_line, "\n".join(short).split("\n")):
+            if (found := _SIGNATURE.fullmatch(row)) and not is_letter_part(row):
                 name = words_of(found[1])
                 if self._is_author(name):
                     return name
-                if signed is None and len(name) > 1 and not any(map(str.isdigit, row)):
+                if (
+                    signed is None
+                    and len(name) > 1
+                    and name[0] != "the"
+                    and not re.search(r"\d", row)
+                ):
                     signed = name
         return signed
 
-    def _is_author(self, signed: list[str]) -> bool:
+    def _is_author(self, signed: Name) -> bool:
         if signed[-1] in ("author", "authoress"):
             return True
         signed = [word for word in signed if word not in _STYLES] or signed
-        if len(signed[-1]) > 1:  # a name in full must not be a relative's
-            return any(
-                signed[-1] == name[-1]
-                and (
-                    len(signed) == 1
-                    or len(name) == 1
-                    or signed[0][0] in [word[0] for word in name[:-1]]
-                )
-                or (signed[0][0], signed[-1][0]) == (name[0][0], name[-1][0])
-                for name in self.names
-            )
-        return any(
-            signed[-1] == name[-1][0] and (len(name) == 1 or signed[0][0] == name[0][0])
-            for name in self.names
+        return any(_could_be(signed, name) for name in self.names)
+
+    def _are_strangers_initials(self, signed: Name) -> bool:
+        own = {word[0] for name in self.names for word in (name[0], name[-1])}
+        return (
+            bool(own)
+            and all(len(word) == 1 for word in signed)
+            and not own & {signed[0], signed[-1]}
         )
 
 
-def _name(written: str) -> list[str]:
-    """Given names, then the surname, from "Jane Austen" or "Austen, Jane, 1775-1817"."""
-    surname, comma, rest = re.sub(r"\(.{0,60}?\)", "", written).partition(",")
+def _could_be(signed: Name, name: Name) -> bool:
+    """Initials will do, as they do for many a pen name; a relative's first name will not."""
+    if signed[-1][0] != name[-1][0]:
+        return False
+    if len(signed) == 1 or len(name) == 1:
+        return len(signed[-1]) == 1 or signed[-1] == name[-1]
+    return signed[0][0] == name[0][0] or (
+        signed[-1] == name[-1] and signed[0][0] in [word[0] for word in name[:-1]]
+    )
+
+
+def _name(written: str) -> Name:
+    """From "Jane Austen" or "Austen, Jane, 1775-1817"."""
+    surname, comma, rest = re.sub(r"\([^()]*\)", "", written).partition(",")
     ordered = f"{rest} {surname}" if comma and " " not in surname.strip() else surname
     return [word for word in words_of(ordered) if word.isalpha() and word not in _STYLES]
 
@@ -114,9 +137,8 @@ def _name(written: str) -> list[str]:
 def _byline(lines: Sequence[str]) -> list[str]:
     """The first name on the title page after "by"; later ones are artists' and editors'."""
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
-        if (byline := BYLINE.match(line)) and not re.search(
-            r"(?i)edited|illustrat|introduc", before[-30:]
-        ):
+        byline = BYLINE.match(line)
+        if byline and not re.search(r"(?i)edited|illustrat|introduc", before[-30:]):
             name = re.split(r"(?i)\bauthor\b|\bwith\b", byline["name"] or after)[0]
             return [name] if is_display(name) else []
     return []

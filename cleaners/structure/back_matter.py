@@ -13,6 +13,7 @@ from cleaners.structure.imprints import (
     is_imprint,
     is_selling,
 )
+from cleaners.structure.lists import is_sure_entry
 from cleaners.structure.outline import Outline, mark_all
 from cleaners.structure.shapes import DIVISION, is_display, is_letter_part
 
@@ -88,14 +89,14 @@ def _adverts_from_the_back(outline: Outline) -> int:
     """Reads backwards for as long as the trade's words keep coming."""
     stop = start = outline.body.stop
     signs = blurb = 0
-    earliest = None
+
     for n, line in _open_lines(outline, outline.body[::-1]):
         if outline.share(n, stop) > MAX_ADVERT_SHARE or THE_END.fullmatch(line):
             break
         if is_selling(line):
             signs += MIN_SELLING_SIGNS if is_advert_heading(line) else 1
-            blurb, earliest = 0, n
-        elif not is_about_books(line):
+            blurb = 0
+        elif not is_about_books(line) and not is_sure_entry(outline, n):
             blurb += len(line)
         elif outline.kinds[n] is Kind.HEADING and (
             DIVISION.match(line) or SECTION_NAME.fullmatch(line)
@@ -104,8 +105,12 @@ def _adverts_from_the_back(outline: Outline) -> int:
         if blurb > MAX_BLURB_CHARACTERS:
             break
         # They open with a heading or a rule, close above the first sign.
-        is_heading = is_advert_heading(line) or outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK)
-        if is_heading and earliest is not None and not blurb and signs >= MIN_SELLING_SIGNS:
+        is_heading = (
+            is_advert_heading(line)
+            or (is_display(line) and is_imprint(line))
+            or outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK)
+        )
+        if is_heading and not blurb and signs >= MIN_SELLING_SIGNS:
             start = n
     return start
 
@@ -120,7 +125,9 @@ def _mark_leaf_after(outline: Outline, end: int) -> Iterator[Mark]:
         if len(line) > 350 or (division and not division["name"].lower().startswith("vol")):
             break
         leaf.append(n)
-        if is_imprint(line):
+        if is_imprint(line) or (
+            sure == len(leaf) - 1 > 0 and is_display(line) and outline.gap(n) == 1
+        ):
             sure = len(leaf)
     yield from mark_all(leaf[:sure], Kind.TITLE_PAGE, "an imprint")
 

@@ -27,6 +27,10 @@ _BRACKET = re.compile(r"[\[\]]")
 _INITIAL = re.compile(r"""\s*(["“‘']?[A-Z])\]""")
 _SPOKEN = re.compile(r"[^\W_]")
 _PICTURE_FILE = re.compile(r"\s*[\[{(<][^{}\[\]]{0,300}\.(?:jpe?g|png|gif)[\]})>]\s*$")
+_EDITORIAL = re.compile(
+    r"(?i)^\W{1,3}(?:first |originally )?(?:published|printed) in|\b(?:editions?|copyright)\b"
+    r"|\b(?:editor|publisher|translator)['’]s\s+note|(?:--|—)\W{0,2}(?:ed|tr|trans)\.\W{0,3}$"
+)
 _RULES = {
     Kind.CAPTION: "an illustration",
     Kind.SIDE_NOTE: "a side note",
@@ -67,9 +71,18 @@ def mark_brackets(outline: Outline) -> Iterator[Mark | Edit]:
     for n, found in spans.items():
         if outline.kinds[n] is not Kind.LICENCE:
             yield from _remove(outline, n, found)
+    yield from _mark_editors_asides(outline)
     pictures = outline.containing(".jpg", ".png", ".gif")
     named = (n for n in pictures if _PICTURE_FILE.match(outline.texts[n]))
     yield from mark_all(named, Kind.CAPTION, _RULES[Kind.CAPTION])
+
+
+def _mark_editors_asides(outline: Outline) -> Iterator[Mark]:
+    """A whole paragraph in brackets that speaks of editions. Other brackets may be the author's."""
+    for n in outline.containing("[") if outline.from_gutenberg else ():
+        text = outline.texts[n].strip()
+        if text[0] == "[" and text.find("]") == len(text) - 1 and _EDITORIAL.search(text):
+            yield Mark(n, Kind.FOOTNOTE, "an editor's note in brackets")
 
 
 def _reopens(opened: _Open, text: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from cleaners.book import Kind, Mark
 from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
-from cleaners.structure.shapes import DIVISION, DIVISIONS, is_display
+from cleaners.structure.shapes import DIVISION, DIVISIONS, LOWER_CASE_WORD, is_display
 
 # A speaker speaks at least this often, and a scene has at least this many speeches.
 MIN_SPEECHES_EACH = 2
@@ -16,6 +16,8 @@ MIN_SPEECHES = 4
 MAX_PARAGRAPHS_BETWEEN = 8
 # But speeches are at least this share of a scene's paragraphs, unlike the signatures of letters.
 MIN_SPEECH_SHARE = 0.3
+# With no stage direction, speakers and their speeches must alternate almost unbroken.
+MIN_UNSTAGED_SPEECH_SHARE = 0.47
 MAX_CAST_PARAGRAPHS = 40
 # A line this long that is followed by lower case was wrapped, not ended.
 WRAPPED_LINE = 50
@@ -27,6 +29,7 @@ _SPEAKER = re.compile(
     r")"
 )
 _DIRECTION = re.compile(r"[\s_]*+(?:[\[(_]|Enter |Exit|Exeunt|Re-enter|SCENE|Scene)|\s*+_")
+_STAGING = re.compile(r"(?i)\b(?:exit|exeunt|aside)\b|^\W{0,60}+(?:enter|scene|act)\b|\[_")
 _CAST = re.compile(
     r"(?i)(?:the )?(?:dramatis person\w+|persons (?:of|in) the \w+|persons represented"
     r"|(?:cast of |list of )?characters(?: (?:of|in) the play)?)\W?"
@@ -35,7 +38,9 @@ _CAST = re.compile(
 
 def mark_drama(outline: Outline) -> Iterator[Mark]:
     """Runs of paragraphs that open with the same few names, and what stands between them."""
-    labels = {n: _speaker(outline.texts[n]) for n in outline.opening_with(_SPEAKER)}
+    labels = {
+        n: _speaker(outline.texts[n]) for n in outline.opening_with(_SPEAKER) if _speaks(outline, n)
+    }
     counts = Counter(labels.values())
     speeches = [n for n, name in labels.items() if counts[name] >= MIN_SPEECHES_EACH]
     scenes: list[list[int]] = []
@@ -47,17 +52,21 @@ def mark_drama(outline: Outline) -> Iterator[Mark]:
     is_play = False
     for scene in scenes:
         speakers = {labels[n] for n in scene}
-        is_dense = len(scene) >= MIN_SPEECH_SHARE * (scene[-1] + 1 - scene[0])
+        share = len(scene) / (scene[-1] + 1 - scene[0])
+        is_staged = any(map(_STAGING.search, outline.texts[max(0, scene[0] - 3) : scene[-1] + 2]))
+        is_dense = share >= (MIN_SPEECH_SHARE if is_staged else MIN_UNSTAGED_SPEECH_SHARE)
         if len(scene) >= MIN_SPEECHES and 1 < len(speakers) <= len(scene) / 2 and is_dense:
             is_play = True
-            yield from mark_all(
-                _with_directions(outline, scene, labels), Kind.DRAMA, "part of a play"
-            )
+            yield from mark_all(_with_directions(outline, scene), Kind.DRAMA, "part of a play")
     if is_play:
         for n in outline.displayed:
             if outline.is_open(n) and _CAST.fullmatch(outline.line(n)):
-                yield Mark(n, Kind.HEADING, "a section's heading")
-                yield from mark_all(_cast(outline, n), Kind.DRAMA, "the cast")
+                yield from mark_all([n, *_cast(outline, n)], Kind.DRAMA, "the cast")
+
+
+def _speaks(outline: Outline, n: int) -> bool:
+    """A name on its own is a speaker's only above a speech: a title page has names too."""
+    return any(map(LOWER_CASE_WORD.search, outline.texts[n : n + 2]))
 
 
 def _speaker(text: str) -> str:
@@ -65,7 +74,7 @@ def _speaker(text: str) -> str:
     return (label[1] or label[2]).strip() if label else ""
 
 
-def _with_directions(outline: Outline, scene: list[int], labels: dict[int, str]) -> Iterator[int]:
+def _with_directions(outline: Outline, scene: list[int]) -> Iterator[int]:
     start, stop = scene[0], scene[-1] + 1
     if is_display(outline.line(stop - 1)):  # the speaker's name stands alone, above the speech
         stop = min(stop + 1, outline.body.stop)

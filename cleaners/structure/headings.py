@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from cleaners.book import Edit, Kind, Mark
 from cleaners.edits import replace_span
+from cleaners.structure.boilerplate import header_field
 from cleaners.structure.lists import listed_titles
 from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline, mark_all
 from cleaners.structure.shapes import (
@@ -26,12 +27,19 @@ from cleaners.structure.shapes import (
 MAX_TITLE_CHARACTERS = 150
 MAX_CHAPTER_TITLE_CHARACTERS = 400
 # A sentence under a chapter's number is its title only if nearly every chapter has one.
-TITLED_SHARE = 0.8
-MIN_TITLED_CHAPTERS = 5
+TITLED_SHARE = 0.85
+MIN_TITLED_CHAPTERS = 7
+MIN_CHAPTER_CHARACTERS = 1_500
+# Likewise a string of dashes is a synopsis, and not a breathless opening, only if many have one.
+SYNOPSIS_SHARE = 0.3
 # "01 My Home" is a heading only in a series of this many, with text between.
 MIN_SERIES = 3
 MIN_SECTION_CHARACTERS = 500
 
+# A centred title starts before this column, and a signature after it.
+SIGNATURE_INDENT = 36
+
+NUMBERED_HEADING = "a numbered heading"
 THE_END = re.compile(
     r"(?i)\W{0,3}(?:the end|finis|end|(?:the )?end of (?:the )?(?:\w+ )?"
     r"(?:vol(?:ume)?|book|part|act|chapter)\b.{0,25})\W{0,3}"
@@ -44,14 +52,18 @@ _OPENING = re.compile(
     rf"[\s_=/\[]{{0,80}}+(?:(?=[A-Z])(?i:{DIVISIONS})\b|[IVXLC]+[.:\n]|\d+[.: \n])"
 )
 _ORDINAL_FIRST = re.compile(rf"(?=[A-Z]){NUMBER} (?i:{DIVISIONS})\b")
-_MISREAD_CHAPTER = re.compile(r"\W{0,3}[CGO(]\S{0,2}[AU]\S?[PFI]\S{0,5}(?: \S{1,7}){0,2}")
+_SECTION_SIGN = re.compile(r"§ ?\w{1,5}\.?")
 _RUN_IN = re.compile(
     rf"\s*+(?:(?:CHAPTER|Chapter|CHAP\.) {NUMBER}\.?[ \t]*+\n"
     rf"|CHAPTER {NUMBER}\. )(?:[A-Z][A-Z ,;:'’-]{{3,80}}(?:\.?\n|\. (?=\W?[A-Z] ?[a-z])))?"
 )
+_PAGE_NUMBER = re.compile(
+    r"\s*+(?:\( \d{1,4} \)|- \d{1,4} -|[\[{](?i:p|pg|page)\.? ?\w{1,5}[\]}])\s*+$"
+)
 _BREAK = re.compile(r"\s*+(?:[-*_=~#+•·⁂§—–─❧◆◇.][\s]*+){1,400}$")
 _SENTENCE_BREAK = re.compile(r"""[a-z]{3}[.!?]["']? ["']?[A-Z]""")
 _TITLE_WORD = re.compile(r"(?i)\b(?:the|an?|of|and|in|on|to|at|for|from|with)\b(?!\.)|'S\b")
+_INITIAL = re.compile(r"\b[A-Z]\.|^-")
 _RECIPE = re.compile(
     r"(?i)^\W{0,3}(?:\d{1,4}\. )?ingredients|\d ?(?:oz|lbs?)\b|spoonfuls?\b|\bcupfuls?\b"
     r"|\b(?:pounds?|ounces?|pints?|quarts?|cups?) of (?:\w+ )?(?:flour|sugar|butter|milk|water|cream)"
@@ -63,6 +75,14 @@ def mark_scene_breaks(outline: Outline) -> Iterator[Mark]:
     for n in outline.opening_with(_BREAK):
         if outline.texts[n].strip() not in ("...", ". . .", "—", "--", "."):
             yield Mark(n, Kind.SCENE_BREAK, "a row of stars or a rule")
+
+
+def mark_page_numbers(outline: Outline) -> Iterator[Mark]:
+    """ "( 118 )" or "[Pg 7]" as a paragraph of its own."""
+    numbers = outline.opening_with(_PAGE_NUMBER)
+    yield from mark_all(
+        numbers if len(numbers) >= MIN_SERIES else (), Kind.FURNITURE, "a page number"
+    )
 
 
 def mark_numbered_headings(outline: Outline) -> Iterator[Mark | Edit]:
@@ -90,19 +110,14 @@ def mark_numbered_headings(outline: Outline) -> Iterator[Mark | Edit]:
     if len(spaced) >= MIN_SERIES:
         headings += spaced
     if len(outline.body) > 1:
-        yield from mark_all(headings, Kind.HEADING, "a numbered heading")
+        yield from mark_all(headings, Kind.HEADING, NUMBERED_HEADING)
         yield from _mark_chapter_titles(outline, headings)
 
 
 def _is_division(line: str, *, scanned: bool) -> bool:
     division = DIVISION.match(line) or _ORDINAL_FIRST.match(line)
     if not division:
-        return (
-            scanned
-            and line[:4].isupper()
-            and bool(_MISREAD_CHAPTER.fullmatch(line))
-            and _is_like_chapter(line)
-        )
+        return bool(_SECTION_SIGN.fullmatch(line)) or (scanned and _is_misread_chapter(line))
     rest = line[division.end() :]
     title = rest.lstrip(" .:-—")
     if is_synopsis(title):
@@ -111,18 +126,20 @@ def _is_division(line: str, *, scanned: bool) -> bool:
         return False
     if is_display(title):
         return not rest.startswith(",") or line.isupper()
-    is_set_off = rest[:1] in ".:-—" or rest[:2] in (" -", " —") or division[0].isupper()
-    return (
-        is_set_off
-        and not _SENTENCE_BREAK.search(title)
-        or line.startswith("CHAP")
-        and len(title) < MAX_TITLE_CHARACTERS
+    if _SENTENCE_BREAK.search(title):
+        return line.startswith("CHAP") and len(title) < MAX_TITLE_CHARACTERS
+    is_set_off = rest.lstrip()[:1] in ".:-—" or division[0].isupper()
+    return is_set_off or (
+        len(title) < MAX_TITLE_CHARACTERS and title[-1].isalpha() and not rest.startswith(",")
     )
 
 
-def _is_like_chapter(line: str) -> bool:
-    word = line.split()[0].strip(".,")
-    return word == "CHAP" or sum(a == b for a, b in zip(word, "CHAPTER", strict=False)) >= 5
+def _is_misread_chapter(line: str) -> bool:
+    """ "CHAPTEE XYII.", "CHAPTER in."."""
+    word, *number = line.split() or [""]
+    word = word.strip(".,")
+    is_like = word == "CHAP" or sum(a == b for a, b in zip(word, "CHAPTER", strict=False)) >= 5
+    return is_like and len(word) < 9 and len(number) < 3 and all(len(part) < 9 for part in number)
 
 
 def _is_numbered_title(outline: Outline, n: int, number: str, title: str) -> bool:
@@ -142,26 +159,30 @@ def _is_numbered_title(outline: Outline, n: int, number: str, title: str) -> boo
 
 def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[Mark]:
     listed = listed_titles(outline)
-    sentences, untitled = [], 0
-    for heading in headings:
+    sentences, synopses, untitled = [], [], 0
+    for heading, next_heading in pairwise([*sorted(headings), outline.body.stop]):
         following = outline.following(heading)
         n = next(following, None)
-        if n is None or outline.kinds[n] is not None:
+        if n is None or outline.kinds[n] is not None or _names_a_recipe(outline, n):
             continue
         line, label = outline.line(n), outline.line(heading)
-        if not title_key(label) and not _names_a_recipe(outline, n):
-            is_chapter = label[:4].lower() == "chap" or not DIVISION.match(label)
-            if title_key(line) in listed or _is_title(line):
+        if not title_key(label):
+            is_stanza = _is_stanza(outline.texts[n]) and not is_display(line)
+            if (title_key(line) in listed and not is_stanza) or _is_title(line):
                 yield Mark(n, Kind.HEADING, "a chapter's title")
                 n = next(following, n)
-            elif is_chapter:
+            elif label[:4].lower() == "chap" or not DIVISION.match(label):
                 untitled += 1
-                if _could_be_title(outline, n):
+                is_a_chapter = outline.size(n + 1, next_heading) > MIN_CHAPTER_CHARACTERS
+                if is_a_chapter and _could_be_title(outline, n):
                     sentences.append(n)
         if outline.kinds[n] is None and _is_summary(outline, n):
-            yield Mark(n, Kind.HEADING, "a chapter's synopsis")
+            synopses.append(n)
     if len(sentences) >= max(MIN_TITLED_CHAPTERS, TITLED_SHARE * untitled):
         yield from mark_all(sentences, Kind.HEADING, "a chapter's title, as every chapter has")
+    if len(synopses) < max(2, SYNOPSIS_SHARE * len(headings)):
+        synopses = [n for n in synopses if is_display(outline.line(n))]
+    yield from mark_all(synopses, Kind.HEADING, "a chapter's synopsis")
 
 
 def _is_title(line: str) -> bool:
@@ -197,26 +218,32 @@ def _is_stanza(text: str) -> bool:
 
 def _is_summary(outline: Outline, n: int) -> bool:
     text = outline.texts[n]
-    return (
-        text.count("--") + text.count("—") + text.count(" - ") > 1
-        and is_synopsis(outline.line(n))
-        and not _is_stanza(text)
-    )
+    if text.count("--") + text.count("—") + text.count(" - ") < 2:
+        return False
+    return is_synopsis(outline.line(n)) and (text.isupper() or not _is_stanza(text))
+
+
+def book_titles(outline: Outline) -> set[str]:
+    """The book's own title, as the catalog and the header give it, with and without a subtitle."""
+    titles = [outline.book.title, *header_field(outline, "Title")[:1]]
+    short = [re.split(r"[:;\n]", title)[0] for title in titles]
+    return {title_key(as_line(title)) for title in titles + short} - {""}
 
 
 def mark_titles(outline: Outline) -> Iterator[Mark]:
     """Headings with no number. Signatures, signs and shouts look like them, and stay."""
-    listed = listed_titles(outline)
+    listed, own = listed_titles(outline), book_titles(outline)
     set_apart = [n for n in outline.opening_with(_SHORT) if outline.gap(n) >= CHAPTER_GAP]
     for n in sorted({*outline.displayed, *set_apart}):
-        if outline.kinds[n] is None and (rule := _title_rule(outline, n, listed)):
+        if outline.kinds[n] is None and (rule := _title_rule(outline, n, listed, own)):
             yield Mark(n, Kind.HEADING, rule)
 
 
 _SHORT = re.compile(r"""[\s_=]{0,80}+["“‘']?[A-Z][^\n]{0,70}\Z""")
 
 
-def _title_rule(outline: Outline, n: int, listed: set[str]) -> str | None:
+def _title_rule(outline: Outline, n: int, listed: set[str], own: set[str]) -> str | None:
+    """Why this line is a heading, if it is one."""
     line = outline.line(n)
     if not 0 < len(line) <= MAX_TITLE_CHARACTERS or len(outline.body) == 1:
         return None
@@ -225,42 +252,58 @@ def _title_rule(outline: Outline, n: int, listed: set[str]) -> str | None:
     if SECTION_NAME.fullmatch(line) and line[0].isupper():
         return "a section's heading"
     before, after = next(outline.preceding(n), None), next(outline.following(n), None)
-    if after is None or line[-1] in ",;" or not any(map(str.isalpha, line)):
+    if after is None or not any(map(str.isalpha, line)):
         return None
     gap = outline.gap(n)
+    if line[-1] in ",;":  # "THE SIEGE;" above "OR, ..."
+        return (
+            "a title set apart"
+            if gap >= CHAPTER_GAP and line.isupper() and line[-1] == ";"
+            else None
+        )
+
     opens = before is None or outline.kinds[before] not in (None, Kind.VERSE, Kind.DRAMA)
-    lead_in = "" if opens or before is None else outline.line(before)
-    is_led_into = lead_in.rstrip("\"'").endswith((":", ",", "-", "—")) or (
-        len(lead_in) < 80 and CLOSING.match(lead_in)
-    )
-    is_quoted = line[0] in "\"'(" or line[-1] == '"'
-    if title_key(line) in listed and (gap >= SECTION_GAP or not (is_led_into or is_quoted)):
-        if gap >= SECTION_GAP or outline.kinds[after] is not Kind.HEADING or opens:
-            return "a title in the contents"
+    in_the_text = line[0] in "\"'(" or line[-1] == '"' or (not opens and _leads_on(outline, before))
+    is_clear = opens or gap >= SECTION_GAP
+    closes = not is_clear and outline.kinds[after] is Kind.HEADING
+    if title_key(line) in own and is_clear and not in_the_text:
+        return "the book's title"
+    if title_key(line) in listed and (gap >= SECTION_GAP or not (in_the_text or closes)):
+        return "a title in the contents"
     if is_letter_part(line) or _names_a_recipe(outline, n):
         return None
     if not is_display(line):
-        is_bare = line[-1].isalpha() and not is_led_into
+        is_bare = line[-1].isalpha() and not in_the_text
         return "a line set apart" if gap >= CHAPTER_GAP and is_bare else None
     if gap >= CHAPTER_GAP and (is_capitals(line) or _is_title(line)):
         return "a title set apart"
-    if is_led_into or is_quoted or line[-1] in "!?:-—":
+    if in_the_text or closes or line[-1] in "!?:-—":
         return None
     if before is None and line[-1].isalnum():
         return "the title"
-    if not is_capitals(line) or (
-        not opens and outline.kinds[after] is Kind.HEADING and gap < SECTION_GAP
-    ):
-        return None
-    could_be_a_name = len(line.split()) <= 4 and not _TITLE_WORD.search(line)
     if (
-        could_be_a_name
-        and not opens
-        and gap < SECTION_GAP
-        and (line[-1] == "." or outline.indent(n) > 30 or "." in line)
+        not is_capitals(line)
+        or line[-2:-1].islower()
+        or (not opens and _could_be_signed(outline, n))
     ):
         return None
     return "a title in capitals"
+
+
+def _leads_on(outline: Outline, n: int | None) -> bool:
+    """Whether the paragraph calls for what follows it: "The sign read:", "Yours ever"."""
+    line = "" if n is None else outline.line(n)
+    is_closing = len(line) < 80 and CLOSING.match(line)
+    return bool(is_closing) or line.rstrip("\"'").endswith((":", ",", "-", "—"))
+
+
+def _could_be_signed(outline: Outline, n: int) -> bool:
+    line = outline.line(n)
+    if len(line.split()) > 4 or _TITLE_WORD.search(line):
+        return False
+    if outline.indent(n) > SIGNATURE_INDENT or _INITIAL.search(line):
+        return True
+    return "." in line and outline.gap(n) < SECTION_GAP
 
 
 def _names_a_recipe(outline: Outline, n: int) -> bool:

@@ -7,7 +7,9 @@ from cleaners.structure.shapes import is_display
 # Longer than this, a paragraph that speaks of an edition or a printer is someone's prose.
 MAX_IMPRINT_CHARACTERS = 350
 
-BYLINE = re.compile(r"(?i:(?:written )?by)(?:$|:? (?P<name>(?:[A-Z(]|the [Aa]uthor).{0,80}$))")
+BYLINE = re.compile(
+    r"(?i:(?:written )?by)(?:$|:? (?P<name>(?:(?!(?i:the|an?) )[A-Z(]|(?i:the (?:author|rev|hon|late|right)|a lady)).{0,80}$))"
+)
 _IMPRINT = re.compile(
     r"(?i)\b(?:all rights|rights? (?:of translation )?(?:is )?reserved|copyright(?:,| by| \W?\d| ©)"
     r"|entered,? (?:according|at stationers)|clerk's office|(?:first|originally) (?:published|printed|issued)"
@@ -23,26 +25,29 @@ PRINTER = re.compile(
     r"(?i)\b(?:printed (?:by|in|at|for)|printers?\b|press\b|electrotyped|(?:&|and) (?:co|sons?)\b)"
 )
 ADVERT_HEADING = re.compile(
-    r"(?i)\W?(?:(?:\w+ ){0,3}by the same (?:author|writer)|(?:other |new |popular |recent )*"
+    r"(?i)\W?(?:(?:\w+ ){0,3}by the same (?:author|writer)|(?:other |new |popular |recent |\w+ (?=stories))*"
     r"(?:books|works|novels|stories|volumes) by\b|also by\b|uniform with|(?:also,? )?(?:just|lately|recently) published"
     r"|(?:.{0,50} )?(?:publications|announcements|catalogue of|list of (?:new )?(?:books|works|novels))\b"
     r"|(?:some )?(?:opinions of the press|press (?:opinions|notices))|advertisements\W?$|new (?:books|novels|works)\W?$)"
 )
 _FORMAT = re.compile(
-    r"(?i)\b(?:(?:8|12|16|18|24|32) ?[vm]o|4to|f(?:ools)?ca?p\b\.|post[- ]?(?:free|paid)|gilt (?:top|edges)"
+    r"(?i)\b(?:(?:8|12|16|18|24|32) ?[vm]o|4to|(?:crown|post|royal|demy) octavo|f(?:ools)?ca?p\b\.|post[- ]?(?:free|paid)|gilt (?:top|edges)"
     r"|cloth(?:,? (?:extra|gilt|boards|bound|binding)|[.,]+ (?:price )?[$\d])|(?:bound )?in cloth[.,]"
-    r"|(?:all|your|any) booksellers?|receipt of (?:the )?price)"
+    r"|(?:all|your|any) booksellers|receipt of (?:the )?(?:retail )?price|wherever books are sold"
+    r"|(?:complete|free|illustrated|descriptive) catalog)"
 )
 _PRICE = re.compile(
     r"(?i)\$ ?\d|\b\d{1,2} ?s\. ?(?:\d{1,2} ?d|net|each|$)|\d\W? ?(?:cents|cts)\b|\bprice,? \d|\b\d/[-6]"
 )
-_REVIEW = re.compile(
-    r"""[.!?]["']? ?(?:--|—|- ) ?(?:[A-Z][\w.']{0,14},? ){0,4}"""
-    r"(?i:times|review|journal|gazette|athen\w+um|spectator|post|news|herald|tribune|telegraph"
+_PERIODICAL = (
+    r"(?:[A-Z][\w.']{0,14},? ){0,4}(?=[A-Z])"
+    r"(?i:times|review|journal|gazette|athen\w{1,2}um|spectator|post|news|herald|tribune|telegraph"
     r"|standard|chronicle|magazine|globe|guardian|observer|academy|examiner|scotsman|world|press"
     r"|transcript|courier|advertiser|mercury|mail|express|record|bookman|graphic|punch|nation"
-    r"|independent|sun|union|quarterly|monthly|weekly|critic|outlook)\b.{0,30}$"
+    r"|independent|sun|union|quarterly|monthly|weekly|critic|outlook)\b"
 )
+_REVIEW = re.compile(rf"""[.!?]["']? ?(?:--|—|- ) ?{_PERIODICAL}.{{0,30}}$""")
+_REVIEWER_SAYS = re.compile(rf"{_PERIODICAL}(?: says)?[.:]+ ?[-—]* ?[\"']")
 _TRADE = re.compile(
     r"(?i)\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|series|publishers?|by the same)"
 )
@@ -57,7 +62,7 @@ def is_imprint(line: str) -> bool:
 
 def is_selling(line: str) -> bool:
     """Whether it gives a book's format or binding, or quotes a reviewer."""
-    if _FORMAT.search(line) or _REVIEW.search(line[-120:]):
+    if _FORMAT.search(line) or _REVIEW.search(line[-120:]) or _REVIEWER_SAYS.match(line):
         return True
     is_short = len(line) < MAX_IMPRINT_CHARACTERS
     if is_short and _PRICE.search(line) and (is_display(line) or _TRADE.search(line)):

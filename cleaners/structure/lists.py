@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+
 
 from cleaners.book import Kind, Mark
 from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
@@ -22,14 +22,18 @@ MAX_HEADINGS_AFTER = 8
 # An entry with no page number is no longer than this.
 MAX_ENTRY_CHARACTERS = 300
 # An index goes on past this many paragraphs with no page number: letters and cross-references.
-MAX_UNNUMBERED_ENTRIES = 6
-# This many chapter headings with no text between are contents, though nothing says so.
+MAX_UNNUMBERED_ENTRIES = 8
+# This many entries with no text between are a list, though no heading says so.
 MIN_UNHEADED_ENTRIES = 4
+
+# Such a list is looked for only this near the front.
+MAX_FRONT_PARAGRAPHS = 300
+MAX_FRONT_SHARE = 0.15
 
 _OF_VOLUME = r"(?: (?:of|to|in) (?:the )?(?:\w+ )?vol(?:ume)?\b.{0,12})?"
 _HEADINGS = {
     Kind.CONTENTS: rf"(?:(?:a |the )?(?:\w+ )?table of |general |the |detailed )?contents{_OF_VOLUME}"
-    r"|list of (?:chapters|stories|poems)|chapters",
+    r"|list of (?:chapters|stories|poems)|chapters|(?:a )?summary of (?:the )?contents",
     Kind.ILLUSTRATION_LIST: r"(?:(?:a )?list of (?:the )?)?(?:full.page |colou?red |the )?"
     rf"(?:illustrations|plates|engravings|woodcuts|maps)(?: and \w+| in (?:the )?\w+)?{_OF_VOLUME}",
     Kind.INDEX: r"(?:general |analytical |alphabetical )?index(?: (?:of|to) [\w. ]{1,30})?",
@@ -71,7 +75,7 @@ def mark_lists(outline: Outline) -> Iterator[Mark]:
             done = _end_of_entries(outline, n, titles)
         if done > n + 1 or "\n" in outline.texts[n]:
             yield from mark_all(range(n, done), kind, _RULES[kind])
-    yield from _mark_unheaded_contents(outline)
+    yield from _mark_unheaded_lists(outline)
 
 
 def listed_titles(outline: Outline) -> set[str]:
@@ -100,15 +104,12 @@ def _titles(outline: Outline) -> set[str]:
 def _end_of_references(outline: Outline, heading: int, reference: re.Pattern[str]) -> int:
     end, misses = heading + 1, 0
     for n in outline.following(heading):
-        text, line = outline.texts[n], outline.line(n)
-        if not outline.is_open(n) or (
-            outline.gap(n) >= CHAPTER_GAP and len(line) > 3 and DIVISION.match(line)
-        ):
+        line = outline.line(n)
+        if outline.kinds[n] is Kind.SCENE_BREAK:
+            continue
+        if not outline.is_open(n) or (DIVISION.match(line) and len(line) < 20):
             break
-        digits = sum(map(str.isdigit, text))
-        if (reference.search(line[-100:]) or digits * 25 > len(line)) and not DIVISION.fullmatch(
-            line
-        ):
+        if reference.search(line[-100:]) or sum(map(str.isdigit, line)) * 25 > len(line):
             end, misses = n + 1, 0
         elif (misses := misses + 1) > MAX_UNNUMBERED_ENTRIES or len(line) > MAX_ENTRY_CHARACTERS:
             break
@@ -118,34 +119,42 @@ def _end_of_references(outline: Outline, heading: int, reference: re.Pattern[str
 def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
     """Entries look like the headings they name, so the headings after the list are given back."""
     entries: list[int] = []
+    named: set[str] = set()  # by the first entries, which the first headings will repeat
+    openings: list[int] = []  # the places in `entries` where the book itself may have begun
     for n in outline.following(heading):
+        line = outline.line(n)
         if outline.kinds[n] is Kind.SCENE_BREAK:
             continue
-        another_list = entries and _list_heading(outline, n) not in (None, Kind.INDEX, Kind.ERRATA)
-        if not outline.is_open(n) or another_list or not _is_entry(outline, n, titles):
+        if entries and _list_heading(outline, n) in (Kind.CONTENTS, Kind.ILLUSTRATION_LIST):
+            return entries[-1] + 1
+        is_remark = not entries and len(line) < MAX_ENTRY_CHARACTERS and "contents" in line.lower()
+        is_loose = not openings and _is_lined(outline.texts[n])
+        if not outline.is_open(n) or not (is_remark or is_loose or _is_entry(outline, n, titles)):
             break
+        restarts = len(entries) > 3 and is_first(DIVISION.match(line) or NUMBERED.match(line))
+        if is_sure_entry(outline, n):
+            openings.clear()
+        elif entries and (restarts or title_key(line) in named or outline.gap(n) >= CHAPTER_GAP):
+            openings.append(len(entries))
+        if len(entries) < MAX_HEADINGS_AFTER:
+            rows = outline.texts[n].split("\n", MAX_HEADINGS_AFTER)
+            named.update(filter(None, (title_key(as_line(row)) for row in rows)))
         entries.append(n)
 
-    opening = entries[:MAX_HEADINGS_AFTER]
-    seen = {
-        title_key(as_line(line)): n
-        for n in opening[::-1]
-        for line in outline.texts[n].split("\n")[:8]
-    }
-    for at in range(max(1, len(entries) - MAX_HEADINGS_AFTER), len(entries)):
-        n = entries[at]
-        line = outline.line(n)
-        key = title_key(line)
-        restarts = is_first(DIVISION.match(line) or NUMBERED.match(line)) and at > 3
-        repeats = key and seen.get(key, n) < n
-        begins = restarts or repeats or outline.gap(n) >= CHAPTER_GAP
-        if begins and not any(_is_sure_entry(outline, m) for m in entries[at:]):
-            del entries[at:]
-            break
+    if late := [at for at in openings if at >= len(entries) - MAX_HEADINGS_AFTER]:
+        del entries[late[0] :]
     else:
-        while entries and not _is_listed(outline, entries[-1], another_list if entries else False):
-            entries.pop()
+        for _ in range(MAX_HEADINGS_AFTER // 4):
+            if entries and not _is_listed(outline, entries[-1]):
+                entries.pop()
     return entries[-1] + 1 if entries else heading + 1
+
+
+def _is_lined(text: str) -> bool:
+    """Short lines that seldom end in a comma, as verse's do."""
+    rows = [row.strip() for row in text.split("\n", 200)[:200]]
+    runs_on = sum(row[:1].islower() or row.endswith((",", ";")) for row in rows)
+    return len(rows) > 1 and runs_on * 4 < len(rows)
 
 
 def _is_entry(outline: Outline, n: int, titles: set[str]) -> bool:
@@ -180,29 +189,50 @@ def _is_block_of_entries(text: str, titles: set[str]) -> bool:
     return len(raw) > 1 and found > len(raw) / 2
 
 
-def _is_sure_entry(outline: Outline, n: int) -> bool:
-    text = outline.texts[n]
-    rows = text.split("\n", 20)[:20]
-    numbered = sum(_is_numbered(as_line(row)) for row in rows)
+def is_sure_entry(outline: Outline, n: int) -> bool:
+    """Whether it has a page number, or is several numbered titles: no heading is either."""
+    rows = outline.texts[n].split("\n", 20)[:20]
+    paged = sum(map(ends_in_page_number, rows))
+    if outline.kinds[n] is Kind.VERSE and paged * 3 < len(rows):  # line numbers, one in five
+        paged = 0
+    numbered = sum(_is_numbered(as_line(row[:200])) for row in rows)
+    is_short = len(rows) < 20 and len(outline.texts[n]) < 3 * MAX_ENTRY_CHARACTERS
     return (
-        ends_in_page_number(text)
-        or numbered > 2
-        or len(rows) > 5
-        and not is_synopsis(outline.line(n))
+        paged * 3 > len(rows)
+        or numbered > max(2, len(rows) / 2)
+        or bool(is_short and paged and ends_in_page_number(rows[-1]))
     )
 
 
-def _is_listed(outline: Outline, n: int, before_list: object) -> bool:
+def _is_listed(outline: Outline, n: int) -> bool:
     line = outline.line(n)
-    if before_list or _is_sure_entry(outline, n) or "\n" in outline.texts[n].strip():
-        return True
     numbered = DIVISION.match(line) or NUMBERED.match(line)
-    return bool(numbered) and not is_first(numbered)
+    if is_sure_entry(outline, n) or ("\n" in outline.texts[n] and not is_first(numbered)):
+        return True
+    return outline.texts[n].count("\n") > 2 or (bool(numbered) and not is_first(numbered))
 
 
-def _mark_unheaded_contents(outline: Outline) -> Iterator[Mark]:
-    rule = "a run of chapter headings"
-    for n in outline.opening_with(_CHAPTER_LINE):
-        rows = islice(outline.texts[n].split("\n", 100), 100)
-        if sum(bool(DIVISION.match(as_line(row))) for row in rows) >= MIN_UNHEADED_ENTRIES:
-            yield Mark(n, Kind.CONTENTS, rule)
+def _mark_unheaded_lists(outline: Outline) -> Iterator[Mark]:
+    """Where the list's heading was a picture, or there was none."""
+    top = [n for n in outline.body[:MAX_FRONT_PARAGRAPHS] if outline.is_open(n)]
+    for n in top:
+        if _CHAPTER_LINE.match(outline.texts[n]):
+            rows = outline.texts[n].split("\n", 100)[:100]
+            if sum(bool(DIVISION.match(as_line(row))) for row in rows) >= MIN_UNHEADED_ENTRIES:
+                yield Mark(n, Kind.CONTENTS, "a run of chapter headings")
+    if not outline.is_printed:
+        return
+    runs: list[list[int]] = []
+    for n in top:
+        text = outline.texts[n]
+        if ends_in_page_number(text) and len(text) < MAX_ENTRY_CHARACTERS and text.count("\n") < 3:
+            between = range(runs[-1][-1] + 1, n) if runs else top
+            if runs and len(between) < 3 and all(is_display(outline.line(m)) for m in between):
+                runs[-1].append(n)
+            else:
+                runs.append([n])
+    for run in runs:
+        if len(run) >= MIN_UNHEADED_ENTRIES and outline.share(top[0], run[0]) < MAX_FRONT_SHARE:
+            is_pictures = "frontispiece" in outline.line(run[0]).lower()
+            kind = Kind.ILLUSTRATION_LIST if is_pictures else Kind.CONTENTS
+            yield from mark_all(range(run[0], run[-1] + 1), kind, "a list with page numbers")

@@ -19,7 +19,7 @@ _SUPPLIED = re.compile(
     r"|(?<=[A-Za-z]\[)(?P<letters>[a-z]{1,9})(?=\][a-z]))\]"
 )
 _TRANSLITERATION = re.compile(r"([\[{](?:Greek|Hebrew|Arabic|Latin):\s*+)[^\[\]{}]{1,600}([\]}])")
-_SUPERSCRIPT = re.compile(r"\^(?<=[\w.]\^)(?:\{([^{}]{1,12})\}|(?=[a-z]))")
+_SUPERSCRIPT = re.compile(r"[\^_](?<=[\w.].)(?:\{([^{}]{1,12})\}|(?<=\^)(?=[a-z]))")
 _TAG = re.compile(r"</?(?:i|b|u|em|sc|sup|sub|tb|strong|br ?/?)>")
 _BLOCK_MARK = re.compile(r"/[*#](?: (?:NIND|RIGHT|CENTER))?(?!\S)|(?<!\S)[*#]/")
 _UNDERSCORE = re.compile(r"_(?<!__)(?!_)")
@@ -33,12 +33,15 @@ _EMPHASIS = {
     for sign in "*=/+~#"
     for s in [re.escape(sign)]
 }
-_LINE_NUMBER = re.compile(r"(?m)(?<=\S) {2,}+_?\d{0,4}[05]$")
+_LINE_NUMBER = re.compile(r"(?m)  (?<=[^\s\d]  ) *+_?(?:[1-9]\d{0,3}[05]|5)$")
+_LAST_WORDS = re.compile(r"\n {0,80}(?:THE END|FINIS)\.?\s*$")
 _WRAPPED = (Kind.CAPTION, Kind.FOOTNOTE, Kind.SIDE_NOTE)
 
 
 def remove_markup(outline: Outline) -> Iterator[Edit]:
     """Edits for every paragraph but the licence, so that a cut one is ready if it is wanted."""
+    if outline.from_gutenberg:
+        yield from _remove_transcribers_codes(outline)
     yield from _remove_asides(outline)
     yield from _remove_italics(outline)
     for sign, pattern in _EMPHASIS.items():
@@ -50,12 +53,6 @@ def remove_markup(outline: Outline) -> Iterator[Edit]:
     for n, found in _find(outline, _TRANSLITERATION, "[", "{"):
         for group in (1, 2):
             yield replace_span(outline.paragraphs[n], *found.span(group), "", "transliteration")
-    if outline.from_gutenberg:
-        for n, found in _find(outline, _SUPERSCRIPT, "^"):
-            yield replace_span(outline.paragraphs[n], *found.span(), found[1] or "", "superscript")
-        for n, found in (*_find(outline, _TAG, "<"), *_find(outline, _BLOCK_MARK, "/")):
-            after = " " if found[0].startswith("<br") else ""
-            yield replace_span(outline.paragraphs[n], *found.span(), after, "stray tag")
     for n, kind in enumerate(outline.kinds):
         if kind is Kind.VERSE or kind is Kind.DRAMA:
             for found in _LINE_NUMBER.finditer(outline.texts[n]):
@@ -81,6 +78,20 @@ def _find(
         if outline.kinds[n] is not Kind.LICENCE:
             for found in pattern.finditer(outline.texts[n]):
                 yield n, found
+
+
+def _remove_transcribers_codes(outline: Outline) -> Iterator[Edit]:
+    for n, found in _find(outline, _SUPERSCRIPT, "^", "{"):
+        if found[0][0] == "^" or found.string[found.start() - 1].isupper():
+            yield replace_span(
+                outline.paragraphs[n], *found.span(), found[1] or "", "raised or lowered letters"
+            )
+    for n, found in (*_find(outline, _TAG, "<"), *_find(outline, _BLOCK_MARK, "/")):
+        after = " " if found[0].startswith("<br") else ""
+        yield replace_span(outline.paragraphs[n], *found.span(), after, "stray tag")
+    last = next((n for n in reversed(outline.body) if outline.kinds[n] is None), None)
+    if last is not None and (found := _LAST_WORDS.search(outline.texts[last])):
+        yield replace_span(outline.paragraphs[last], *found.span(), "", "the end mark")
 
 
 def _remove_asides(outline: Outline) -> Iterator[Edit]:

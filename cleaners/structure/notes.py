@@ -26,6 +26,9 @@ _STAR = re.compile(
 _NUMBERED = re.compile(
     rf"\s*+(?:[\[{{(](?:{_LABEL})[\]}})]|\d{{1,4}}[.)]?\s|[*†]|(?:Page|P\.|Note) \d)"
 )
+_PARENTHESISED = re.compile(r"\s{0,80}+\(\d{1,3}\) ")
+_BLOCK_OF_NOTES = re.compile(r"\s{0,80}+(?:Footnotes|FOOTNOTES)\W?\n\W{0,9}[\dA*]")
+_LABELLED = re.compile(r"[\s(*]{0,80}+Footnote(?: \w{1,3})?[:.]")
 _HEADING = re.compile(
     r"(?i)\W?(?:(?P<sure>foot-?notes?|end-?notes)|notes)(?: (?:to|on|for) .{1,60})?\W{0,2}"
 )
@@ -35,6 +38,16 @@ def mark_notes(outline: Outline) -> Iterator[Mark | Edit]:
     """A paragraph is a note if the text cites its mark, or if it stands under "Footnotes"."""
     yield from _mark_cited_notes(outline)
     yield from _mark_starred_notes(outline)
+    yield from _mark_parenthesised_notes(outline)
+    for n in outline.opening_with(_LABELLED):
+        stop = n + 1
+        if _LABELLED.fullmatch(outline.texts[n]):  # the label stands above an indented note
+            below = range(stop, outline.body.stop)
+            stop = next((m for m in below if outline.indent(m) <= outline.indent(n)), below.stop)
+        yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a footnote")
+    yield from mark_all(
+        outline.opening_with(_BLOCK_OF_NOTES), Kind.FOOTNOTE, "under a heading of notes"
+    )
     done = 0
     for n in outline.displayed:
         if n >= done and outline.is_open(n) and (heading := _HEADING.fullmatch(outline.line(n))):
@@ -58,6 +71,22 @@ def _mark_cited_notes(outline: Outline) -> Iterator[Mark]:
             stop = following
         else:
             stop = _end_of_indented(outline, n, following)
+        yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a note that the text cites")
+
+
+def _mark_parenthesised_notes(outline: Outline) -> Iterator[Mark | Edit]:
+    """ "(3)" also numbers the items of a list, so the book must show it stuck to a word as well."""
+    pairs = []
+    for n in outline.opening_with(_PARENTHESISED):
+        mark = outline.texts[n].split(maxsplit=1)[0]
+        for m in range(n - 1, max(n - STAR_REACH, -1), -1):
+            if (at := outline.texts[m].rfind(mark)) > outline.indent(m):
+                pairs.append((n, m, at, at + len(mark)))
+                break
+    stuck = sum(not outline.texts[m][start - 1].isspace() for _, m, start, _ in pairs)
+    for n, m, start, end in pairs if stuck * 2 > len(pairs) else ():
+        yield remove_aside(outline, m, start, end, "note mark")
+        stop = _end_of_indented(outline, n, outline.body.stop)
         yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a note that the text cites")
 
 

@@ -33,8 +33,7 @@ def mend_openings(outline: Outline) -> Iterator[Edit]:
     for n in outline.opening_with(_OPENING):
         if outline.kinds[n] in _TEXT and _opens_a_section(outline, n):
             openings.append(n)
-    is_printed = outline.from_gutenberg or outline.book.origin == "scan"
-    for n in openings if is_printed or len(openings) >= MIN_OPENINGS else ():
+    for n in openings if outline.is_printed or len(openings) >= MIN_OPENINGS else ():
         if found := _OPENING.match(outline.texts[n]):
             start = outline.paragraphs[n].start
             after = _recased(
@@ -72,30 +71,30 @@ def _opens_a_section(outline: Outline, n: int) -> bool:
 def _recased(run: str, usage: str) -> str:
     first, *others = _WORD.findall(run)
     if len(first) == 1 and others and run[1].isspace():
-        joined = (first + others[0]).lower()
-        is_a_word = first in "AIO" and (
-            f" {others[0].lower()} " in usage
-            or f" {others[0].title()}" in usage
+        # "A" and "I" are words themselves: "A FTER" is a drop cap, and "A WAY" is not.
+        stands_alone = first in "AIO" and (
+            _uses(others[0].lower(), usage) + _uses(others[0].title(), usage) > 0
             and len(others[0]) > 1
+            or not _uses((first + others[0]).lower(), usage)
         )
-        if not is_a_word and (first not in "AIO" or f" {joined} " in usage):
-            run = first + run[2:]
-    previous = ""
+        run = run if stands_alone else first + run[2:]
 
     def recase(found: re.Match[str]) -> str:
-        nonlocal previous
-        word, is_name = found[0], previous in _STYLES
-        previous = word
+        word = found[0]
         stem = re.split("['’]", word)[0]
-        if _ROMAN.fullmatch(word) or (found.start() and stem == "I"):
-            return word if word == stem else word.capitalize()
-        if found.start() == 0 or is_name:
+        if _ROMAN.fullmatch(word):
+            return word
+        if (
+            found.start() == 0
+            or stem in ("I", "O")
+            or run[: found.start()].rstrip(". \n").endswith(_STYLES)
+        ):
             return word.capitalize()
-        small, large = usage.count(f" {stem.lower()}"), usage.count(f" {stem.capitalize()}")
-        return (
-            word.capitalize()
-            if large > small or (not small and previous != first) and False
-            else word.lower()
-        )
+        is_common = _uses(stem.lower(), usage) >= max(1, _uses(stem.capitalize(), usage))
+        return word.lower() if is_common or stem == "A" else word.capitalize()
 
     return _WORD.sub(recase, run)
+
+
+def _uses(word: str, usage: str) -> int:
+    return sum(usage.count(f" {word}{end}") for end in " ,.")

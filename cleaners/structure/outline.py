@@ -18,6 +18,7 @@ SECTION_GAP = 2
 # page is title page, and verse quoted in an editor's introduction goes with the introduction.
 _FORMS = frozenset({Kind.HEADING, Kind.VERSE, Kind.DRAMA, Kind.TABLE, Kind.SCENE_BREAK, Kind.PROSE})
 _PLACES = frozenset(Kind) - _FORMS - {Kind.PREFACE}
+_INTERRUPTIONS = frozenset({Kind.CAPTION, Kind.SIDE_NOTE, Kind.FOOTNOTE, Kind.FURNITURE})
 
 
 class Outline:
@@ -58,6 +59,11 @@ class Outline:
     def from_gutenberg(self) -> bool:
         return len(self.body) < len(self.texts)
 
+    @property
+    def is_printed(self) -> bool:
+        """Whether it is known to come from a printed book, and not just from someone's desk."""
+        return self.from_gutenberg or self.book.origin == "scan"
+
     @cached_property
     def displayed(self) -> list[int]:
         """The paragraphs with no word that a title would not have."""
@@ -69,17 +75,23 @@ class Outline:
             if not search(texts[n]) or (n in edited and not search(self.line(n)))
         ]
 
+    def edited(self, n: int) -> str:
+        """The paragraph's text after the edits made so far."""
+        return self.edits.edited(self.paragraphs[n])
+
     def line(self, n: int) -> str:
         """The paragraph as `shapes` reads it; "" outside the book."""
         if n not in self._lines:
             inside = 0 <= n < len(self.texts)
-            self._lines[n] = as_line(self.edits.edited(self.paragraphs[n])) if inside else ""
+            self._lines[n] = as_line(self.edited(n)) if inside else ""
         return self._lines[n]
 
     def gap(self, n: int) -> int:
-        """The number of blank lines before the paragraph."""
+        """The number of blank lines before the paragraph. A scan's mean nothing."""
         if not 0 < n < len(self.texts):
             return 0
+        if self.book.origin == "scan":
+            return 1
         return self.book.source.count("\n", self.paragraphs[n - 1].end, self._starts[n]) - 1
 
     def indent(self, n: int) -> int:
@@ -97,8 +109,12 @@ class Outline:
         """Whether the paragraph has yet to be placed in any front matter, back matter or note."""
         return self.kinds[n] is None or self.kinds[n] in _FORMS
 
+    def interrupts(self, n: int) -> bool:
+        """Whether it is a picture or a note, which a text runs on past."""
+        return self.kinds[n] in _INTERRUPTIONS
+
     def following(self, n: int) -> Iterator[int]:
-        """The paragraphs after `n`, passing over the pictures and notes that interrupt a text."""
+        """The paragraphs after `n`, passing over those that interrupt."""
         return (m for m in range(n + 1, self.body.stop) if self.kinds[m] not in _INTERRUPTIONS)
 
     def preceding(self, n: int) -> Iterator[int]:
@@ -121,9 +137,6 @@ class Outline:
         """The open paragraphs whose raw text starts with the pattern."""
         found = compress(range(len(self.texts)), map(pattern.match, self.texts))
         return [n for n in found if self.is_open(n)]
-
-
-_INTERRUPTIONS = frozenset({Kind.CAPTION, Kind.SIDE_NOTE, Kind.FOOTNOTE, Kind.FURNITURE})
 
 
 def mark_all(numbers: Iterable[int], kind: Kind, rule: str) -> Iterator[Mark]:

@@ -6,7 +6,12 @@ from cleaners.structure.boilerplate import mark_boilerplate
 from cleaners.structure.brackets import mark_brackets
 from cleaners.structure.drama import mark_drama
 from cleaners.structure.front_matter import mark_front_matter
-from cleaners.structure.headings import mark_numbered_headings, mark_scene_breaks, mark_titles
+from cleaners.structure.headings import (
+    mark_numbered_headings,
+    mark_page_numbers,
+    mark_scene_breaks,
+    mark_titles,
+)
 from cleaners.structure.lists import mark_lists
 from cleaners.structure.markup import remove_markup
 from cleaners.structure.notes import mark_notes
@@ -19,6 +24,7 @@ from cleaners.structure.volunteers import mark_volunteers_matter
 _PASSES = (
     mark_brackets,
     mark_scene_breaks,
+    mark_page_numbers,
     mark_volunteers_matter,
     mark_lists,
     mark_drama,

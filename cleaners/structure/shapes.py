@@ -13,7 +13,8 @@ _MINOR = (
     "|with"
 )
 # A word that no title would leave in lower case. Most paragraphs show one in a few characters.
-LOWER_CASE_WORD = re.compile(rf"""[\s"“‘(_—](?!(?:{_MINOR})(?![a-z]))[a-z]{{2}}""")
+_SMALL = "[a-zß-öø-ÿά-ώἀ-ῷа-я]"
+LOWER_CASE_WORD = re.compile(rf"""[\s"“‘(_—](?={_SMALL}{{2}})(?!(?:{_MINOR})(?!{_SMALL}))""")
 
 ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4})(?<=[IVXLC])"
 _COUNT = (
@@ -22,7 +23,7 @@ _COUNT = (
     "|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last"
 )
 NUMBER = rf"(?:(?i:{ROMAN})|\d{{1,3}}|(?i:(?:the )?(?:{_COUNT})(?:[- ](?:{_COUNT}))?))(?![\w'])"
-DIVISIONS = "chapter|chap|book|part|volume|vol|act|scene|stave|canto|section|letter|lecture"
+DIVISIONS = "chapter|chap|book|part|volume|vol|act|scene|stave|canto|section|letter|let(?=\.)|lecture|stanza"
 # "CHAPTER XII", "Book the First"
 DIVISION = re.compile(rf"(?=[A-Z])(?P<name>(?i:{DIVISIONS}))\b[.,:]? ?(?P<number>{NUMBER})")
 # "XII. The Storm", "12 The Storm", "XII"
@@ -45,7 +46,7 @@ _SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){3,20}[A-Z](?!\w)")
 _DASH = re.compile(r"--+|—| - ")
 _WORD = re.compile(r"[^\W_]+")
 _PAGE_NUMBER = re.compile(
-    r"(?:(?:  |\. ?\. ?|\t|, |(?i:p(?:age|\.)) )\W?(?:\d{1,4}|[ivxl]{1,6})\W{0,2}"
+    r"(?:(?:  |\. ?\. ?|\t|(?i:p(?:age|\.)) )\W?(?:\d{1,3}|[ivxl]{1,6})\W{0,2}|, \d{1,3}"
     r"|(?i:frontispiece)\W{0,3})$"
 )
 

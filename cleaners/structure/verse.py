@@ -36,7 +36,9 @@ def mark_verse_and_tables(outline: Outline) -> Iterator[Mark]:
             continue
         if first > width - 20 and runs_on(text) and "   " not in text and "|" not in text:
             continue
-        rows = text.split("\n")
+        rows = [row for row in outline.edited(n).split("\n") if row.strip()]
+        if len(rows) < 2:
+            continue
         if _is_table(rows):
             yield Mark(n, Kind.TABLE, "set in columns")
         elif _is_verse(rows, width):

@@ -51,6 +51,7 @@ _DONE_TO_TEXT = re.compile(
     r"|standardi[sz]ed|normali[sz]ed|regulari[sz]ed|moved|inserted|marked|indicated|denoted"
     r"|enclosed|repaired|left as)"
 )
+_CORRECTION = re.compile(r"(?i)\W{0,3}(?:on )?(?:page|pg|p)\.? \d+[:,.] ")
 _LONG_RULE = re.compile(r"\s*_{30}")
 
 
@@ -96,7 +97,9 @@ def _is_about_the_file(outline: Outline, n: int, at_edge: bool) -> bool:
         return True
     if _TRANSCRIBER.search(line):
         return len(line) < MAX_PASSING_MENTION or bool(_DONE_TO_TEXT.search(line))
-    return at_edge and bool(_TRADE_WORD.search(line) and _DONE_TO_TEXT.search(line))
+    return at_edge and bool(
+        _CORRECTION.match(line) or (_TRADE_WORD.search(line) and _DONE_TO_TEXT.search(line))
+    )
 
 
 def _end_of_note(outline: Outline, heading: int) -> int:
@@ -105,7 +108,7 @@ def _end_of_note(outline: Outline, heading: int) -> int:
     rest = range(heading + 1, stop)
     if outline.share(heading, stop) < CLOSING_NOTE_SHARE:
         sample = rest[: MAX_NOTE_PARAGRAPHS * 5]
-        if not any(len(outline.line(n)) > 400 and not _is_note(outline, n) for n in sample[1:]):
+        if not any(_is_story(outline, n) for n in sample[1:]):
             return stop - 1
     line = outline.line(heading)
     is_bare = len(line) < 40 or line.endswith(":")
@@ -128,6 +131,11 @@ def _end_of_note(outline: Outline, heading: int) -> int:
 
 
 _TRANSCRIPTION = re.compile(r"(?i)\b(?:this|the) transcription\b")
+
+
+def _is_story(outline: Outline, n: int) -> bool:
+    line = outline.line(n)
+    return len(line) > 400 and sum(map(str.isdigit, line)) < 8 and not _is_note(outline, n)
 
 
 def _is_note(outline: Outline, n: int) -> bool:
