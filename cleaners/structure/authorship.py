@@ -30,6 +30,7 @@ _CONTRIBUTOR = re.compile(
     r"|^with (?:an? )?(?:\w+ )?(?:introduction|memoir)"
 )
 _SIGNATURE = re.compile(r"[-— ]{0,4}((?:[A-Z][\w'-]*+[. ]{0,2}){2,5})(?:,.{0,60})?")
+_PUBLISHER_SPEAKS = re.compile(r"(?i)[^.]{0,120}\bthe publishers?\b")
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
 
 
@@ -57,6 +58,8 @@ class Authorship:
             return None
         if _OTHERS.search(heading):
             return "its heading gives it to someone else"
+        if self._is_publishers(section):
+            return "written in the publisher's voice"
         mentions = self._mentions(section)
         # A name alone proves nothing, since novelists sign as their narrators.
         if signed and (
@@ -74,6 +77,10 @@ class Authorship:
         size = self.outline.size(section.start, section.stop)
         is_thick = mentions * MAX_CHARACTERS_A_MENTION * MIN_MENTIONS >= size * needed
         return "it speaks of the author by name" if mentions >= needed and is_thick else None
+
+    def _is_publishers(self, section: range) -> bool:
+        text = " ".join(self.outline.line(n) for n in section[1:])
+        return bool(_PUBLISHER_SPEAKS.match(text)) and not re.search(r"\b(?:I|my|me)\b", text)
 
     def _mentions(self, section: range) -> int:
         """How often its sentences name the author. Capitals tell Mrs. Wood from a wood."""

@@ -1,7 +1,7 @@
 """What follows the story: advertisements, printers' imprints and editors' closing notes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from cleaners.book import Kind, Mark
@@ -24,61 +24,71 @@ MAX_BLURB_CHARACTERS = 1_500
 MAX_BLURB_CHARACTERS_AFTER_END = 6_000
 # With no "THE END" before them, advertisements must show this many formats, prices or reviews.
 MIN_SELLING_SIGNS = 3
+# However they start, they keep up one such sign in this much text; a second volume does not.
+MAX_CHARACTERS_A_SIGN = 2_500
+MAX_CLOSING_NOTE_SHARE = 0.1
 # A volume's own title page, in a file that holds several, has at most this many paragraphs.
 MAX_LEAF_PARAGRAPHS = 30
 
 _AUTHORS_OWN = re.compile(
     r"(?i)(?:author's )?(?:appendi|note\W?$|notes|postscript|epilogue|glossary|supplement|addend)"
 )
+_BOOK_TALK = re.compile(r"\b(?:book|novel|volume|edition|author|romance)s?\b")
 _EDITORS_NOTE = re.compile(
     r"(?i)(?:an? )?(?:note (?:on|about) the (?:text|type|author)|about the author|colophon"
     r"|bibliograph(?:y|ical note)|biographical note)"
 )
-_ADVERT = "a publisher's advertisement"
 
 
 def mark_back_matter(outline: Outline) -> Iterator[Mark]:
     """An appendix or a postscript is the author's, and stays."""
     headings = [n for n in outline.body if outline.kinds[n] is Kind.HEADING]
-    ends = [n for n in headings if THE_END.fullmatch(outline.line(n))]
     stop = outline.body.stop
-    last_end = ends[-1] if ends and outline.share(ends[-1], stop) < MAX_ADVERT_SHARE else None
-    start = _adverts_after(outline, last_end) if last_end is not None else None
-    if start is None:
-        start = _adverts_from_the_back(outline)
-    yield from mark_all(range(start, stop), Kind.ADVERT, _ADVERT)
+    ends = [n for n in headings if THE_END.fullmatch(outline.line(n))]
+    start = _adverts_from_the_back(outline)
+    for end in _closing_marks(outline, ends):
+        start = min(start, _adverts_after(outline, end))
+    yield from mark_all(range(start, stop), Kind.ADVERT, "a publisher's advertisement")
     for n in ends:
         yield from _mark_leaf_after(outline, n)
     yield from _mark_imprint(outline, start)
     for n, after in zip(headings, [*headings[1:], stop], strict=False):
-        if outline.share(n, stop) < 0.1 and _EDITORS_NOTE.match(outline.line(n)):
+        if outline.share(n, stop) < MAX_CLOSING_NOTE_SHARE and _EDITORS_NOTE.match(outline.line(n)):
             yield from mark_all(range(n, after), Kind.INTRODUCTION, "an editor's closing note")
 
 
-def _open_lines(outline: Outline, numbers: range) -> Iterator[tuple[int, str]]:
+def _closing_marks(outline: Outline, ends: list[int]) -> list[int]:
+    """Where the story may stop: at its last "THE END", or just before the printer signs it off."""
+    late = [n for n in outline.displayed if outline.share(n, outline.body.stop) < MAX_ADVERT_SHARE]
+    imprints = (
+        n for n, line in _open_lines(outline, late) if is_imprint(line) and PRINTER.search(line)
+    )
+    return [*(n for n in ends[-1:] if n in late), *(n - 1 for n in islice(imprints, 3))]
+
+
+def _open_lines(outline: Outline, numbers: Iterable[int]) -> Iterator[tuple[int, str]]:
     return ((n, outline.line(n)) for n in numbers if outline.is_open(n))
 
 
-def _adverts_after(outline: Outline, end: int) -> int | None:
+def _adverts_after(outline: Outline, end: int) -> int:
     """Where they start, if they fill all that follows the end mark."""
-    signs = blurb = 0
-    first = None
-    for n, line in _open_lines(outline, range(end + 1, outline.body.stop)):
-        if first is None and line:
-            first = n
+    stop = outline.body.stop
+    signs = blurb = hints = 0
+    for n, line in _open_lines(outline, range(end + 1, stop)):
         if is_selling(line) or is_imprint(line):
             signs, blurb = signs + 1 + is_selling(line), 0
         elif not signs and is_display(line) and (_AUTHORS_OWN.match(line) or DIVISION.match(line)):
-            return None
-        elif (
-            blurb := (0 if is_display(line) and signs else blurb) + len(line)
-        ) > MAX_BLURB_CHARACTERS_AFTER_END:
-            return None
-    if first is None or signs < 2:
-        return None
+            return stop
+        else:
+            hints += bool(_BOOK_TALK.search(line))
+            blurb = len(line) + (0 if is_display(line) and signs else blurb)
+            if blurb > MAX_BLURB_CHARACTERS_AFTER_END:
+                return stop
+    if signs < 2 or signs + hints / 2 < outline.size(end + 1, stop) / MAX_CHARACTERS_A_SIGN:
+        return stop
     # A date or a last word may stand between the end mark and the first advertisement.
-    lines = _open_lines(outline, range(first, outline.body.stop))
-    return next((n for n, line in lines if _opens_advert(line)), None)
+    lines = _open_lines(outline, range(end + 1, stop))
+    return next((n for n, line in lines if _opens_advert(line)), stop)
 
 
 def _opens_advert(line: str) -> bool:

@@ -60,6 +60,7 @@ _RUN_IN = re.compile(
 _PAGE_NUMBER = re.compile(
     r"\s*+(?:\( \d{1,4} \)|- \d{1,4} -|[\[{](?i:p|pg|page)\.? ?\w{1,5}[\]}])\s*+$"
 )
+_SUBTITLE = re.compile(r"(?i)or[, ]")
 _BREAK = re.compile(r"\s*+(?:[-*_=~#+•·⁂§—–─❧◆◇.][\s]*+){1,400}$")
 _SENTENCE_BREAK = re.compile(r"""[a-z]{3}[.!?]["']? ["']?[A-Z]""")
 _TITLE_WORD = re.compile(r"(?i)\b(?:the|an?|of|and|in|on|to|at|for|from|with)\b(?!\.)|'S\b")
@@ -143,7 +144,11 @@ def _is_misread_chapter(line: str) -> bool:
 
 
 def _is_numbered_title(outline: Outline, n: int, number: str, title: str) -> bool:
-    if is_letter_part(outline.line(n)) or _names_a_recipe(outline, n) or title[-1] in ",;":
+    if (
+        is_letter_part(outline.line(n))
+        or _names_a_recipe(outline, n)
+        or (title[-1] in ",;" and outline.gap(n) < CHAPTER_GAP)
+    ):
         return False
     if number == "I " and "\n" not in outline.texts[n] and outline.gap(n) < CHAPTER_GAP:
         return False
@@ -176,7 +181,13 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
                 is_a_chapter = outline.size(n + 1, next_heading) > MIN_CHAPTER_CHARACTERS
                 if is_a_chapter and _could_be_title(outline, n):
                     sentences.append(n)
-        if outline.kinds[n] is None and _is_summary(outline, n):
+        if (
+            outline.kinds[n] is None
+            and _SUBTITLE.match(outline.line(n))
+            and is_display(outline.line(n))
+        ):
+            yield Mark(n, Kind.HEADING, "a chapter's title")
+        elif outline.kinds[n] is None and _is_summary(outline, n):
             synopses.append(n)
     if len(sentences) >= max(MIN_TITLED_CHAPTERS, TITLED_SHARE * untitled):
         yield from mark_all(sentences, Kind.HEADING, "a chapter's title, as every chapter has")
@@ -294,7 +305,8 @@ def _leads_on(outline: Outline, n: int | None) -> bool:
     """Whether the paragraph calls for what follows it: "The sign read:", "Yours ever"."""
     line = "" if n is None else outline.line(n)
     is_closing = len(line) < 80 and CLOSING.match(line)
-    return bool(is_closing) or line.rstrip("\"'").endswith((":", ",", "-", "—"))
+    is_unfinished = len(line) > MAX_TITLE_CHARACTERS and line[-1].islower()
+    return bool(is_closing) or is_unfinished or line.rstrip("\"'").endswith((":", ",", "-", "—"))
 
 
 def _could_be_signed(outline: Outline, n: int) -> bool:

@@ -13,7 +13,7 @@ BYLINE = re.compile(
 _IMPRINT = re.compile(
     r"(?i)\b(?:all rights|rights? (?:of translation )?(?:is )?reserved|copyright(?:,| by| \W?\d| ©)"
     r"|entered,? (?:according|at stationers)|clerk's office|(?:first|originally) (?:published|printed|issued)"
-    r"|set up and electrotyped|isbn)|©|^\W?(?:re)?(?:printed|published|presswork) (?:by|for|in|at|from)\b"
+    r"|set up and electrotyped|isbn)|©|^\W?(?:made and )?(?:re)?(?:printed|published|presswork)(?: and \w+)? (?:by|for|in|at|from)\b"
 )
 _DISPLAYED_IMPRINT = re.compile(
     r"(?i)\b(?:(?:re)?printed|printers?|publish(?:ed|ers?)|press|edition|impression|thousand"
@@ -22,7 +22,7 @@ _DISPLAYED_IMPRINT = re.compile(
     r"|^\W?M[. ]?[DC][DCLXVI. ]{3,}$|^\(?1[5-9]\d\d\)?\.?$"
 )
 PRINTER = re.compile(
-    r"(?i)\b(?:printed (?:by|in|at|for)|printers?\b|press\b|electrotyped|(?:&|and) (?:co|sons?)\b)"
+    r"(?i)\b(?:printed (?:by|in|at|for)|printers?\b|press\b|presswork|electrotyped|(?:&|and) (?:co|sons?)\b)"
 )
 ADVERT_HEADING = re.compile(
     r"(?i)\W?(?:(?:\w+ ){0,3}by the same (?:author|writer)|(?:other |new |popular |recent |\w+ (?=stories))*"
@@ -48,6 +48,7 @@ _PERIODICAL = (
 )
 _REVIEW = re.compile(rf"""[.!?]["']? ?(?:--|—|- ) ?{_PERIODICAL}.{{0,30}}$""")
 _REVIEWER_SAYS = re.compile(rf"{_PERIODICAL}(?: says)?[.:]+ ?[-—]* ?[\"']")
+_PRICED = re.compile(r"\bPrice,? [$\d]")
 _TRADE = re.compile(
     r"(?i)\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|series|publishers?|by the same)"
 )
@@ -65,7 +66,11 @@ def is_selling(line: str) -> bool:
     if _FORMAT.search(line) or _REVIEW.search(line[-120:]) or _REVIEWER_SAYS.match(line):
         return True
     is_short = len(line) < MAX_IMPRINT_CHARACTERS
-    if is_short and _PRICE.search(line) and (is_display(line) or _TRADE.search(line)):
+    if (
+        is_short
+        and _PRICE.search(line)
+        and (is_display(line) or _TRADE.search(line) or _PRICED.search(line))
+    ):
         return True
     return is_advert_heading(line)
 

@@ -21,6 +21,7 @@ from cleaners.structure.shapes import (
 MAX_HEADINGS_AFTER = 8
 # An entry with no page number is no longer than this.
 MAX_ENTRY_CHARACTERS = 300
+MAX_CAPTION_CHARACTERS = 120
 # An index goes on past this many paragraphs with no page number: letters and cross-references.
 MAX_UNNUMBERED_ENTRIES = 8
 # This many entries with no text between are a list, though no heading says so.
@@ -121,15 +122,36 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
     entries: list[int] = []
     named: set[str] = set()  # by the first entries, which the first headings will repeat
     openings: list[int] = []  # the places in `entries` where the book itself may have begun
+    sure = 0  # a short sentence is an entry only if a likelier one, or a heading, comes after it
     for n in outline.following(heading):
         line = outline.line(n)
         if outline.kinds[n] is Kind.SCENE_BREAK:
             continue
-        if entries and _list_heading(outline, n) in (Kind.CONTENTS, Kind.ILLUSTRATION_LIST):
+        another = _list_heading(outline, n)  # though the contents may list the index
+        if (
+            entries
+            and another
+            and (
+                another is not Kind.INDEX
+                and another is not Kind.ERRATA
+                or outline.gap(n) >= CHAPTER_GAP
+            )
+        ):
             return entries[-1] + 1
         is_remark = not entries and len(line) < MAX_ENTRY_CHARACTERS and "contents" in line.lower()
-        is_loose = not openings and _is_lined(outline.texts[n])
-        if not outline.is_open(n) or not (is_remark or is_loose or _is_entry(outline, n, titles)):
+        if not outline.is_open(n):
+            break
+        if (
+            is_remark
+            or _is_entry(outline, n, titles)
+            or (not openings and outline.kinds[n] is None and _is_lined(outline.texts[n]))
+        ):
+            sure = len(entries) + 1
+        elif (
+            openings
+            or len(line) > MAX_CAPTION_CHARACTERS
+            or len(entries) - sure > MAX_UNNUMBERED_ENTRIES
+        ):
             break
         restarts = len(entries) > 3 and is_first(DIVISION.match(line) or NUMBERED.match(line))
         if is_sure_entry(outline, n):
@@ -144,6 +166,7 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
     if late := [at for at in openings if at >= len(entries) - MAX_HEADINGS_AFTER]:
         del entries[late[0] :]
     else:
+        del entries[sure:]
         for _ in range(MAX_HEADINGS_AFTER // 4):
             if entries and not _is_listed(outline, entries[-1]):
                 entries.pop()
@@ -153,7 +176,7 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
 def _is_lined(text: str) -> bool:
     """Short lines that seldom end in a comma, as verse's do."""
     rows = [row.strip() for row in text.split("\n", 200)[:200]]
-    runs_on = sum(row[:1].islower() or row.endswith((",", ";")) for row in rows)
+    runs_on = sum(row[:1].islower() or row.endswith((",", ";", ":", "!", "-", "—")) for row in rows)
     return len(rows) > 1 and runs_on * 4 < len(rows)
 
 
