@@ -28,8 +28,9 @@ COMMONEST_WORDS = 200
 # Anything shorter takes its book's language: "Oui, madame" is part of an English conversation.
 FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
 FEWEST_WORDS_TO_DETECT = 15
+FEWEST_WORDS_IN_A_BOOK = 150
 LONGEST_FRAME = 25  # words around a foreign speech; more are worth keeping, short of NEARLY_ALL
-CLAUSE_WORDS = 3  # with fewer to a comma, text is a list
+CLAUSE_WORDS = 3  # with fewer to a clause, text is a list
 FEWEST_CLUES = 3  # different function words that the other language has and the book's has not
 
 # Shares of a text's words.
@@ -43,7 +44,7 @@ LATIN_INFLECTED = 0.25
 DETECTOR_SURE = 0.99
 
 _WORD = re.compile(r"[^\W\d_]+")
-_CLAUSE_END = re.compile(r"[.,;:!?()\[\]\"“”«»—_]|--")
+_CLAUSE_END = re.compile(r"(?:[.,;:!?()\[\]\"“”«»—_]|--)[\W_]*")
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u1cff\u1f00-\u1fff\u3040-\ud7af]")
 _LATIN_ENDINGS = ("um", "us", "ae", "æ", "am", "em", "is", "it", "at", "unt", "tur", "que")
 _Words = frozenset[str]
@@ -69,16 +70,19 @@ def judge_language(paragraphs: Sequence[Paragraph], language: str) -> str:
     own = _FUNCTION_WORDS.get(language, frozenset())
     if not own and language in _detectable():
         return _detect(sample, language) or language
-    other = _likeliest(words, own)
-    if other and not _is_list(sample):
-        theirs = _FUNCTION_WORDS[other]
-        if _share(words, theirs) > FLUENT and _share(words, theirs) > _share(words, own):
+    # A few lines can be a list of names or dishes. A whole book is not judged by its look.
+    is_slight = len(words) < FEWEST_WORDS_IN_A_BOOK
+    if other := _likeliest(words, own):
+        theirs = _share(words, _FUNCTION_WORDS[other])
+        if theirs > max(FLUENT, _share(words, own)) and not (is_slight and _is_list(sample)):
             return other
-    if own and _share(words, own) <= STRAY:
-        if _script(words):
-            return _detect(sample, language) or "und"
+    if not own or _share(words, own) > FLUENT or _familiar_share(words, language) > FAMILIAR:
+        return language
+    if _script(words):
+        return _detect(sample, language) or "und"
+    if is_slight:
         return _unlisted_language(sample, words, language) or language
-    return language
+    return "la" if _is_inflected_as_latin(words) else _detect(sample, language) or language
 
 
 def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mark]:
@@ -108,7 +112,8 @@ def _foreign_language(text: str, language: str, own: _Words) -> str | None:
         if _share(words, theirs) > STRAY:
             mostly = _is_mostly(text, language, own, theirs)
             return other if mostly and not _is_list(text) else None
-    if _share(words, own) > STRAY:
+    # The shortest words, such as "a", "i" and "to", belong to many languages.
+    if _share([word for word in words if len(word) > 2], own) > STRAY:
         return None
     if language in _FUNCTION_WORDS and (script := _script(words)):
         return f"{script} script"
@@ -149,7 +154,8 @@ def _unlisted_language(text: str, words: list[str], language: str) -> str | None
         return None
     if language != "la" and _is_inflected_as_latin(words):
         return "la"
-    if len(words) < FEWEST_WORDS_TO_DETECT or len(words) < CLAUSE_WORDS * text.count(","):
+    clauses = len(_CLAUSE_END.findall(text))
+    if len(words) < FEWEST_WORDS_TO_DETECT or len(words) < CLAUSE_WORDS * clauses:
         return None
     return _detect(text, language) if language in _detectable() else None
 

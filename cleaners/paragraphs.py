@@ -9,12 +9,12 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, count, groupby, pairwise
 from operator import attrgetter
 
 from cleaners.book import Paragraph
 
-_BLOCK = re.compile(r"^[^\S\n]*\S.*(?:\n[^\S\n]*\S.*)*", re.MULTILINE)
+_GAP = re.compile(r"(\n\s*\n)")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?][\"'”’]? +[\"'“‘]?[A-Z]")
 _STOPS = (*".!?:…—", "--")
@@ -50,17 +50,18 @@ def split_paragraphs(source: str) -> list[Paragraph]:
 
 def split_blocks(source: str) -> list[Paragraph]:
     """The text between blank lines."""
-    return [Paragraph(n, m.start(), m.end(), m[0]) for n, m in enumerate(_BLOCK.finditer(source))]
+    # Blank lines at both ends make the parts alternate: nothing, gap, block, gap, ..., nothing.
+    parts = _GAP.split(f"\n\n{source}\n\n")
+    offsets = list(accumulate(map(len, parts), initial=-2))
+    return list(map(Paragraph._make, zip(count(), offsets[2::2], offsets[3::2], parts[2:-1:2])))
 
 
 def single_space(source: str) -> str:
     """A text that has a blank line after every wrapped line, without those. Others unchanged."""
-    lines = []
-    for block in _BLOCK.finditer(_middle(source)):
-        if "\n" in block[0]:
-            return source
-        lines.append(block[0].strip())
-    run_on = sum(not _ends_sentence(a) and b[0].islower() for a, b in pairwise(lines))
+    lines = _GAP.split(_middle(source).strip())[::2]
+    if any("\n" in line for line in lines):
+        return source
+    run_on = sum(not _ends_sentence(a) and b.lstrip()[0].islower() for a, b in pairwise(lines))
     return _BLANK_LINE.sub("\n", source) if run_on >= max(2, len(lines) * RUN_ON) else source
 
 

@@ -32,15 +32,16 @@ _FORMS = {
 _UNACCENTED = {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "ß": "ss"} | dict(
     zip("øØłŁđĐ", "oOlLdD", strict=True)
 )
-_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling in Persian and Indic scripts
+_JOINERS = "\u200c\u200d"  # invisible, but part of the spelling of Persian, Hindi and emoji
 _THIN_SPACES = "\xa0\u2009\u200a\u202f"
 
 # Rules that need a character before it is levelled, under the characters that call for them.
 _BEFORE_LEVELLING = {
     "\xad": re.compile(r"\xad\s*"),
+    "\x1b": re.compile(r"\x1b\[[\d;]{0,20}m"),  # a terminal's colour codes
     "«»": re.compile(r"(?<=«)\s+|(?<=\S)\s{1,3}(?=»(?!\w))"),
     _THIN_SPACES: re.compile(f"[{_THIN_SPACES}](?<=[“”‘’\"'].)(?=[“”‘’\"'])"),
-    _JOINERS: re.compile(f"[{_JOINERS}](?<![\u0600-\u0dff].)"),
+    _JOINERS: re.compile(f"[{_JOINERS}](?<![\u0600-\u0dff\u2600-\U0001faff].)"),
 }
 _TYPEWRITER_QUOTES = re.compile(r"``([^`\x01]{0,5000}?)''")
 
@@ -53,9 +54,8 @@ _SPACES = re.compile("  +")
 _HYPHEN_AS_DASH = re.compile(r"-(?<=[^\d\n\x01] -)(?= )")
 # A dash that stands for a name is spaced like one: "Mr. — said", "Lady B— was", "the —th".
 _TITLES = "".join(rf"(?<!\b{title} —)" for title in (r"Mr\.", r"Mrs\.", r"Dr\.", "Miss", "Lady"))
-_SPACED_DASH = re.compile("—(?<= —)")
-_SPACE_BEFORE_DASH = re.compile(rf" —(?![—,;]|th\b|shire\b|\.(?!\.)){_TITLES}")
-_SPACE_AFTER_DASH = re.compile(r"— {1}(?<![ —]— )(?<!\b[A-HJ-NP-Z]— )")
+_DASH_AFTER_SPACE = re.compile(rf"—(?<= —)(?![—,;]|th\b|shire\b|\.(?!\.)){_TITLES}")
+_SPACE_AFTER_DASH = re.compile(r"—[^\S\n](?<![ —]— )(?<!\b[A-HJ-NP-Z]— )")
 _DOTS = re.compile(r"\. ?\.(?: ?\.)+")
 _SPACE_INSIDE_STOPS = re.compile(r" (?:(?=[;:!?,)](?!\w)|\.(?![\w.]))|(?<=\( ))")
 _QUOTE = re.compile(r""" ?["'] ?|\x01""")
@@ -157,8 +157,9 @@ def _unify_dashes(text: str) -> str:
 
 def _close_dashes(text: str) -> str:
     text = _HYPHEN_AS_DASH.sub("—", text)
-    if _SPACED_DASH.search(text):
-        text = _DASH_RUN.sub("——", _SPACE_BEFORE_DASH.sub("—", text))
+    *spaced, rest = _DASH_AFTER_SPACE.split(text)
+    if spaced:
+        text = _DASH_RUN.sub("——", "—".join([*(part[:-1] for part in spaced), rest]))
     return _SPACE_AFTER_DASH.sub("—", text)
 
 

@@ -21,12 +21,16 @@ def decode(data: bytes, name: str) -> str:
         if text.startswith(signature):
             raise CurationError(f"{name}: this is {what}, not text. Save it as plain text or EPUB.")
     head = text[:10_000].encode(errors="ignore")
-    if "\0" in text or len(head.translate(None, _CONTROLS)) < len(head) * (1 - BINARY_CONTROLS):
+    if len(head.translate(None, _CONTROLS)) < len(head) * (1 - BINARY_CONTROLS):
         raise CurationError(
             f"{name}: the file is binary, or UTF-16 that is cut short or has no byte order mark. "
             "If it is a book, save it as UTF-8 text."
         )
-    return unify_line_ends(text)
+    text = unify_line_ends(text)
+    if (hole := text.find("\0")) >= 0:
+        line = text.count("\n", 0, hole) + 1
+        raise CurationError(f"{name}: line {line} has a NUL byte. The file is damaged or binary.")
+    return text
 
 
 def unify_line_ends(text: str) -> str:

@@ -13,6 +13,10 @@ PROSE = {
     "la": "Nondum horam in domo fuerat, cum iam sciebat eam numquam suam esse, sed nihil dixit.",
     "fi": "Hän ei ollut ehtinyt olla talossa tuntiakaan, kun hän jo tiesi, ettei siitä koskaan "
     "tulisi hänen kotiaan, mutta hän ei sanonut siitä kenellekään mitään.",
+    "da": "Hun havde ikke været en time i huset, før hun vidste, at det aldrig ville blive hendes "
+    "hjem, men hun sagde det ikke til nogen for at skåne dem.",
+    "pl": "Nie była w tym domu nawet godziny, a już wiedziała, że to nigdy nie będzie jej dom, i "
+    "poszła do ogrodu, ale nikomu o tym nie powiedziała.",
     "ru": "Она не пробыла в этом доме и часа, как уже знала, что он никогда не станет ей родным.",
 }
 
@@ -25,6 +29,17 @@ def book(*texts):
 @pytest.mark.parametrize("language", sorted(PROSE.keys() - {"la"}))
 def test_a_book_is_judged_by_its_text(language, wanted):
     assert judge_language(book(*[PROSE[language]] * 8), wanted) == language
+
+
+@pytest.mark.parametrize(
+    ("language", "speech"),
+    [
+        ("de", "Mein Herr, der Tag ist hin! Die Nacht, das Haus, und Du? O Gott, nicht Sie!"),
+        ("fi", '"Kuka siellä?" "Minä, äiti." "Tule sisään, lapseni." "En voi, sataa." "Tule!"'),
+    ],
+)
+def test_a_book_of_short_speeches_is_not_taken_for_a_list(language, speech):
+    assert judge_language(book(*[speech] * 40), "en") == language
 
 
 def test_a_long_preface_in_another_language_does_not_decide():

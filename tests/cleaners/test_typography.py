@@ -40,6 +40,7 @@ def test_editions_in_different_styles_give_the_same_text(one, other):
         ("I-- I can't", "I—I can't"),
         ("It ended. . . . Then", "It ended.... Then"),
         ("a\u2581b\x07c\x01\td", "a bc d"),
+        ("\x1b[32mgreen\x1b[0m", "green"),
     ],
 )
 def test_prose_is_laid_out_in_one_style(raw, expected):
@@ -55,6 +56,7 @@ def test_prose_is_laid_out_in_one_style(raw, expected):
         '"...and so on."',
         "* * * * *",
         "ἐν ἀρχῇ",
+        "👩\u200d🔧",
     ],
 )
 def test_text_already_in_style_is_unchanged(text):

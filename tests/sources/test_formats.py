@@ -56,6 +56,7 @@ def test_an_empty_or_binary_file_is_named(suffix, data):
         ("a.txt", b"%PDF-1.7\n1 0 obj", "a PDF file"),
         ("a.txt", rb"{\rtf1\ansi Hello}", "an RTF file"),
         ("a.txt", TEXT.encode("utf-16")[:-1], "UTF-16"),
+        ("a.txt", TEXT.encode() * 2 + b"\0.", "line 9 has a NUL byte"),
         ("a.docx", b"text", r"only \.txt"),
     ],
 )
