@@ -3,14 +3,34 @@
 import os
 import signal
 import sys
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from bookloom import corpus_commands, file_commands, flow_commands, model_commands
+from bookloom.output import printable
 from cleaners.errors import CurationError
 from training.errors import TrainingError
 
+
+class Commands(TyperGroup):
+    """An error that the user can mend ends a command with its message and no traceback."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (CurationError, TrainingError) as error:
+            sys.exit(f"Error: {printable(str(error))}")
+        except BrokenPipeError:
+            os._exit(128 + signal.SIGPIPE)  # as when piped into `head`
+        except OSError as error:
+            where = f": {error.filename}" if error.filename else ""
+            sys.exit(f"Error: {error.strerror or error}{where}")
+
+
 app = typer.Typer(
+    cls=Commands,
     help="From a list of authors to a clean, traceable corpus and a small language model.\n\n"
     "\b\nStart with:\n  bookloom demo\n  bookloom init novels && cd novels\n"
     "  bookloom plan\n  bookloom build --pretrain",
@@ -26,13 +46,4 @@ for commands in (corpus_commands, flow_commands, file_commands, model_commands):
 
 def main() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        app()
-    except (CurationError, TrainingError) as error:
-        sys.exit(f"Error: {error}")
-    except BrokenPipeError:
-        os._exit(128 + signal.SIGPIPE)  # as when piped into `head`
-    except OSError as error:
-        sys.exit(
-            f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}"
-        )
+    app()

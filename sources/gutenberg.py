@@ -26,7 +26,8 @@ _END = re.compile(rb"END\s+OF\s+(?:TH(?:E|IS)\s+)?(?:COPYRIGHTED\s+)?PROJECT", r
 _EBOOK = re.compile(rb"Project\s+Gutenberg(?:'s|\s+e-?(?:book|text))\b", re.IGNORECASE)
 _WEB_PAGE = re.compile(rb"\W*<(?:!doctype|html|head|body|title|h1|\?xml)", re.IGNORECASE)
 _APOLOGY = re.compile(
-    rb"\b(?:error|unavailable|denied|forbidden|too many|rate limit|maintenance|try again|not found)",
+    rb"\b(?:error|unavailable|denied|forbidden|too many|rate limit|maintenance|try again"
+    rb"|not found)",
     re.IGNORECASE,
 )
 _FREE_TO_ALL = re.compile(rb"for\s+the\s+use\s+of\s+anyone\s+anywhere|SMALL PRINT!")
