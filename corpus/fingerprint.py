@@ -6,7 +6,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-_PACKAGES = ("cleaners", "manifests", "sources", "corpus")
+# The subpackages of corpus only read a finished build, so a change in them must not void a cache.
+_CODE = ("cleaners/**/[!.]*", "sources/**/[!.]*", "corpus/*.py", "manifests/*.sql")
 _LIBRARIES = (
     "beautifulsoup4",
     "duckdb",
@@ -34,8 +35,8 @@ def code_hash() -> str:
     root = Path(__file__).parent.parent
     files = {
         path.relative_to(root).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
-        for package in _PACKAGES
-        for path in (root / package).rglob("[!.]*")
+        for pattern in _CODE
+        for path in root.glob(pattern)
         if path.is_file() and "__pycache__" not in path.parts
     }
     return digest(files, library_versions())

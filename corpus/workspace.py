@@ -41,13 +41,22 @@ class Workspace:
         return self.root / "runs"
 
     @property
+    def grades(self) -> Path:
+        return self.root / "grades"
+
+    @property
+    def releases(self) -> Path:
+        return self.root / "releases"
+
+    @property
     def prefect_home(self) -> Path:
         return self.root / ".prefect"
 
     @property
     def outputs(self) -> tuple[Path, ...]:
         """What bookloom writes, which a wide `files` pattern must not read back as books."""
-        return self.cache, self.builds, self.latest, self.runs, self.prefect_home
+        kept = self.builds, self.latest, self.runs, self.grades, self.releases
+        return self.cache, self.prefect_home, *kept
 
     def build(self, name: str = "latest") -> Path:
         """A finished build's folder, by its id, the start of its id, or `latest`."""

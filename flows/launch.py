@@ -13,7 +13,7 @@ from training.errors import TrainingError
 
 
 def require_training() -> None:
-    if not all(map(find_spec, ("torch", "numpy", "safetensors", "sentencepiece"))):
+    if not all(map(find_spec, ("torch", "safetensors", "sentencepiece"))):
         raise TrainingError(
             "Training needs the `train` extra. In bookloom's folder, with its environment active, "
             'run: pip install ".[train]"'

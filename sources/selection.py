@@ -69,7 +69,7 @@ def select_from_catalog(
         Candidate(
             book_id=entry.book_id,
             shelf=shelf.name,
-            title=": ".join(line.strip(" :") for line in entry.title.splitlines() if line.strip()),
+            title=": ".join(line.strip(" :;") for line in entry.title.splitlines() if line.strip()),
             authors=tuple(person.name for person in entry.authors),
             credits=entry.people,
             subjects=entry.subjects,

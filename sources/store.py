@@ -35,7 +35,7 @@ class Store:
 
     def put(self, data: bytes) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
-        if not self.path(sha256).exists():
+        if not self._holds(sha256):
             write_whole(self.path(sha256), data)
         return sha256
 
@@ -53,13 +53,19 @@ class Store:
         write_whole(self._record(name), json.dumps(record).encode())
 
     def recall(self, name: str) -> dict[str, Any] | None:
-        """What was remembered, unless it is damaged or the raw file that it names is gone."""
+        """What was remembered, unless it or the raw file that it names is damaged or gone."""
         try:
             record: dict[str, Any] = json.loads(self._record(name).read_bytes())
         except (FileNotFoundError, ValueError):
             return None
         sha256 = record.get("raw_sha256")
-        return record if not sha256 or self.path(sha256).exists() else None
+        return record if not sha256 or self._holds(sha256) else None
+
+    def _holds(self, sha256: str) -> bool:
+        try:
+            return bool(self.get(sha256))
+        except (FileNotFoundError, DamagedCacheError):
+            return False
 
     def _record(self, name: str) -> Path:
         return self.folder / "gutenberg" / f"{name}.json"
