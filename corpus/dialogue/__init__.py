@@ -1,0 +1,1 @@
+"""Conversations mined from prose and plays."""

@@ -1,0 +1,42 @@
+"""The pieces of a speech, put back together as whole sentences."""
+
+import re
+
+_PAUSE_AT_END = re.compile(r"[,;:](?:--|—)?(['\"_)]{0,3})$")
+_STOP_AT_END = re.compile(r"[.!?…—-]['\"_)\]]{0,3}$")
+_FIRST_LETTER = re.compile(r"""[\s'"_(.—-]{0,6}+[^\W\d_]""")
+_QUESTION = re.compile(
+    r"(?i)(?:(?:and|but|pray|well|then),? )?(?:wh(?:at|o|y|ere|en|ich)|how|is|are|was|were|do|does"
+    r"|did|have|has|can|could|will|would|shall|should|may)\b"
+)
+_TAIL = 8  # characters enough to hold a stop and the marks that close after it
+
+
+def begin(piece: str) -> str:
+    """With a capital."""
+    first = None if piece[:1].isupper() else _FIRST_LETTER.match(piece)
+    return first[0].upper() + piece[first.end() :] if first else piece
+
+
+def finish(piece: str, asks: bool = False) -> str:
+    """With a stop in place of the comma that led to "said he". A speech cut short keeps its dash."""
+    if piece[-1:] in ".!?":
+        return piece
+    is_question = asks and _QUESTION.match(piece) and not any(stop in piece for stop in ".!?")
+    stop = "?" if is_question else "."
+    tail = max(0, len(piece) - _TAIL)
+    if pause := _PAUSE_AT_END.search(piece, tail):
+        return finish(piece[: pause.start()].rstrip(",;: "), asks) + pause[1]
+    return piece if _STOP_AT_END.search(piece, tail) else piece + stop
+
+
+def join(piece: str, narration: str, following: str) -> tuple[str, str]:
+    """Two pieces as they would read without the narration, whose last stop is the speaker's."""
+    stop = narration.rstrip(" \n—-")[-1:]
+    if piece[-1] in ".!?" or (stop in (".", "!", "?") and not following[0].islower()):
+        return finish(piece), begin(following)
+    if piece[-1] == "," and stop in (";", ":"):
+        return piece[:-1] + stop, following
+    if piece[-1].isalnum() and narration.startswith(","):  # the comma was set outside the mark
+        return piece + ",", following
+    return piece, following

@@ -1,0 +1,169 @@
+"""Speech tags: what "said she, turning to Jane" tells about the quotation beside it."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from corpus.dialogue.people import PRONOUNS, Person, Sex, person_at, split_words, words
+
+Manner = Literal["says", "asks", "replies", "goes on", "repeats", "thinks", "writes"]
+
+_VERBS: dict[Manner, str] = {
+    "says": "said says say saying cried cries crying exclaimed exclaims exclaiming observed "
+    "observing remarked remarking whispered whispering murmured murmuring muttered muttering "
+    "shouted shouting called calling screamed shrieked roared growled grumbled sighed groaned "
+    "sobbed stammered faltered gasped laughed declared began spoke speaking quoth told announced "
+    "suggested urged pleaded explained ejaculated snapped sneered insisted entreated begged "
+    "ventured commented drawled panted breathed hissed yelled moaned addressed accosted burst",
+    "asks": "asked asks asking inquired enquired inquiring demanded queried questioned",
+    "replies": "replied replies replying reply answered answers answering answer returned rejoined "
+    "retorted responded response rejoinder retort interrupted interposed assented agreed objected "
+    "protested echoed admitted acquiesced remonstrated expostulated corrected",
+    "goes on": "continued continues continuing added adds adding resumed pursued proceeded concluded",
+    "repeats": "repeated repeating reiterated persisted",
+    "thinks": "thought thinks think thinking reflected mused wondered pondered meditated "
+    "soliloquised soliloquized",
+    "writes": "wrote writes written writing read reads ran runs sang sung singing inscribed",
+}
+MANNERS: dict[str, Manner] = {
+    verb: manner for manner, verbs in _VERBS.items() for verb in verbs.split()
+}
+# These are tags only beside a quotation: elsewhere people return home and run.
+_EVERYDAY = words(
+    "returned ran runs proceeded pursued agreed admitted think thinking laughed burst"
+)
+_PHRASAL: dict[tuple[str, str], Manner] = {
+    **dict.fromkeys([("went", "on"), ("goes", "on"), ("going", "on"), ("ran", "on")], "goes on"),
+    **dict.fromkeys([(verb, "in") for verb in ("put", "broke", "struck", "chimed")], "replies"),
+    ("broke", "out"): "says",
+}
+_PARTICLES = words("out on in up back forth then now here again also at last length thus so")
+
+_SHORTENED = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Mrs", "Dr", "St", "Mme", "[A-Z]"))
+SENTENCE_END = re.compile(rf"[.!?]{_SHORTENED}(?=\s|$)")
+_CLAUSE = re.compile(r"[\s,;—_)(-]{0,9}+((?:\b(?:Mrs?|Dr|St|Mme|[A-Z])\.|[^,.;:!?—(]){1,70})")
+_TO_ONESELF = re.compile(
+    r"\b(?:(?:to|within|with|asked|told) (?:her|him|my|it)self|inwardly|mentally|in h\w\w (?:own )?"
+    r"(?:heart|mind)|(?:seem(?:ed|ing)|as if|as though|as much as|meant|going|longed) to say"
+    r"|[cw]ould have (?:said|cried|replied|answered))\b"
+)
+_TO_ANOTHER = re.compile(r"\b(?:to|addressing|towards?|at)\s((?:[\w.']+\s?){1,4})")
+_TURNS = re.compile(r"\b(?:turn(?:ing|ed)|addressing|appealing)\b")
+_PAUSES = re.compile(r"\b(?:again|presently|at l(?:ast|ength)|after an?\s|pause|silence|finally)")
+_OWN = re.compile(r",?\s(?:as\s(s?he)|(?:with|in|\w+ing)\s(?:up\s)?(his|her|h\w\wself))\b")
+
+# A tag is over within this many characters, and a lead-in begins within this many.
+TAG_REACH = 120
+LEAD_IN_REACH = 300
+
+
+class Tag(NamedTuple):
+    speaker: Person | None
+    manner: Manner
+    hearer: Person | None = None
+    turns: bool = False  # to someone
+    pauses: bool = False
+    hint: Sex | None = None  # from "said Louisa, lifting her eyes"
+
+
+def tag_after(narration: str, runs_on: bool) -> Tag | None:
+    """The tag that narration begins with. If the quotation's sentence `runs_on`, any verb does."""
+    end = SENTENCE_END.search(narration, 0, TAG_REACH)
+    return _tag_after(narration[: end.start() if end else TAG_REACH], runs_on)
+
+
+@lru_cache(maxsize=1 << 12)
+def _tag_after(sentence: str, runs_on: bool) -> Tag | None:
+    clause = _CLAUSE.match(sentence)
+    if not clause or not (tag := _clause_tag(clause[1], runs_on)):
+        return None
+    rest = sentence[clause.end() :]
+    if len(rest) < 4:
+        return tag
+    own = _OWN.match(rest)
+    return _qualified(tag, rest, PRONOUNS.get(own[1] or own[2]) if own else None)
+
+
+@lru_cache(maxsize=1 << 13)
+def _clause_tag(clause: str, runs_on: bool) -> Tag | None:
+    phrase = split_words(clause)
+    found = _verb(phrase[:7])
+    if not found and runs_on:
+        guessed = (n for n, word in enumerate(phrase[:4]) if word.islower() and word[-2:] == "ed")
+        found = next(((n, "says") for n in guessed), None)
+    if not found:
+        return None
+    at, manner = found
+    if phrase[0] in ("was", "came"):  # "was Jane's reply"
+        speaker = person_at([word.removesuffix("'s") for word in phrase[1:at]])
+        speaker = speaker if speaker and speaker.kind == "name" else None
+    elif all(map(_is_particle, phrase[:at])):
+        skipped = next((n for n in range(at + 1, len(phrase)) if not _is_particle(phrase[n])), 0)
+        speaker = person_at(phrase[skipped:]) if skipped else None
+    elif not (speaker := person_at(phrase[:at])) and not runs_on:
+        return None
+    return _qualified(Tag(speaker, manner), " ".join(phrase), None)
+
+
+def tag_before(narration: str) -> Tag | None:
+    """The tag in the sentence that leads up to a quotation, as in "Jane looked up and said,"."""
+    sentence = SENTENCE_END.split(narration[-LEAD_IN_REACH:])[-1]
+    phrase = split_words(sentence)
+    verbs = [n for n, word in enumerate(phrase) if word in MANNERS or word in ("went", "broke")]
+    for at in reversed(verbs):
+        found = _verb(phrase[at : at + 2])
+        if found and not found[0] and (phrase[at] not in _EVERYDAY or at > len(phrase) - 3):
+            tag = Tag(_subject(phrase[:at]), found[1])
+            return _qualified(tag, " ".join(phrase[max(0, at - 3) :]), None)
+    return None
+
+
+def actor(narration: str) -> Person | None:
+    """The subject of the last sentence of narration, who often speaks next."""
+    sentences = SENTENCE_END.split(narration[-LEAD_IN_REACH:].rstrip(" \n.!?"))
+    person = person_at(split_words(sentences[-1][:50]))
+    return person if person and (person.kind != "role" or person.sex) else None
+
+
+def _subject(phrase: Sequence[str]) -> Person | None:
+    """The name or pronoun just before a verb, or else the one that its sentence began with."""
+    end = len(phrase)
+    while end and _is_particle(phrase[end - 1]):
+        end -= 1
+    if end and phrase[end - 1].lower() in ("he", "she", "i"):
+        return person_at(phrase[end - 1 :])
+    start = end
+    while start and phrase[start - 1][0].isupper():
+        start -= 1
+    if start < end and (not start or phrase[start - 1] not in ("to", "at", "of", "with", "on")):
+        return person_at(phrase[start:end]) or person_at(phrase[start + 1 : end])
+    first = person_at(phrase[:4])
+    if first and (first.kind != "role" or first.sex or end < 5):
+        return first
+    return next((person_at([word]) for word in phrase if word in ("he", "she", "I")), None)
+
+
+def _verb(phrase: Sequence[str]) -> tuple[int, Manner] | None:
+    for n, word in enumerate(phrase):
+        following = phrase[n + 1] if n + 1 < len(phrase) else ""
+        if manner := _PHRASAL.get((word, following)) or MANNERS.get(word):
+            return n, manner
+    return None
+
+
+def _is_particle(word: str) -> bool:
+    return word in _PARTICLES or (word.endswith("ly") and word.islower())
+
+
+def _qualified(tag: Tag, rest: str, hint: Sex | None) -> Tag:
+    to = _TO_ANOTHER.search(rest)
+    hearer = person_at(split_words(to[1])) if to else None
+    return Tag(
+        tag.speaker,
+        "thinks" if _TO_ONESELF.search(rest) else tag.manner,
+        tag.hearer or (hearer if hearer and (hearer.kind == "name" or hearer.sex) else None),
+        tag.turns or bool(_TURNS.search(rest)),
+        tag.pauses or bool(_PAUSES.search(rest)),
+        hint,
+    )
