@@ -45,8 +45,8 @@ def check_device(settings: TrainSettings, seconds: float, report: Report) -> Dev
         )
         batch = Batch(windows[:, :-1], windows[:, 1:])
         trainer = Trainer(plan, hardware, settings.seed)
-        agreement = compare_with_cpu(trainer, batch)
         rehearse(trainer, batch, settings, report)
+        agreement = compare_with_cpu(trainer, batch)
 
         def take_step(step: int) -> float:
             started = time.monotonic()

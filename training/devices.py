@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 import torch
 from torch import Tensor, distributed
@@ -21,6 +22,8 @@ CPU_COMPILE_FLOPS = 2e13
 PASS_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 65536}
 # The share of memory that a run plans to use. A Mac's is shared with everything else.
 MEMORY_SHARE = {"cpu": 0.5, "mps": 0.6, "cuda": 0.8}
+# The other processes wait while the first encodes the corpus. NCCL would give up in ten minutes.
+PEER_PATIENCE = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,8 @@ def open_hardware(settings: TrainSettings) -> Iterator[Hardware]:
     elif device.type == "cpu":
         keep_freed_memory()
     if world > 1:
-        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        distributed.init_process_group(backend, timeout=PEER_PATIENCE)
     try:
         yield Hardware(device, torch.bfloat16 if bf16 else torch.float32, rank, world)
     finally:
@@ -132,8 +136,11 @@ def open_hardware(settings: TrainSettings) -> Iterator[Hardware]:
 
 
 def worth_compiling(plan: Plan, hardware: Hardware) -> bool:
-    """Never on MPS, where compiling has given wrong losses."""
-    if hardware.kind != "cpu":
+    """Never on MPS, where it has given wrong losses, nor in fp32 on a CPU.
+
+    There, matrix products are most of a step, and compiling makes them no faster.
+    """
+    if hardware.kind != "cpu" or hardware.dtype == torch.float32:
         return hardware.kind == "cuda"
     long_enough = plan.tokens * plan.shape.flops_per_token > CPU_COMPILE_FLOPS
     return long_enough and (plan.minutes or 3) >= 3 and shutil.which("g++") is not None

@@ -14,6 +14,7 @@ from training.plans import Shape
 NORM_EPSILON = 1e-6
 ROPE_BASE = 10_000.0
 EMBEDDING_STD = 0.02
+INPUT_SCALE = 0.58  # 1/sqrt(3), the spread that torch gives a Linear layer
 
 
 @dataclass
@@ -40,7 +41,7 @@ def _rotate(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     return torch.cat((first * cos - second * sin, second * cos + first * sin), dim=-1)
 
 
-def _matrices(count: int, rows: int, columns: int, scale: float = 1.0) -> nn.Parameter:
+def _matrices(count: int, rows: int, columns: int, scale: float) -> nn.Parameter:
     """Matrices that read the same input are stacked: one product, but separate for Muon."""
     return nn.Parameter(torch.randn(count, rows, columns) * scale * columns**-0.5)
 
@@ -53,9 +54,8 @@ class Block(nn.Module):
         self.query_norm = nn.Parameter(torch.ones(shape.head_width))
         self.key_norm = nn.Parameter(torch.ones(shape.head_width))
         self.mlp_norm = nn.Parameter(torch.ones(shape.width))
-        s = 0.58
-        self.qkv = _matrices(3, shape.width, shape.width, s)
-        self.gate_up = _matrices(2, shape.mlp, shape.width, s)
+        self.qkv = _matrices(3, shape.width, shape.width, INPUT_SCALE)
+        self.gate_up = _matrices(2, shape.mlp, shape.width, INPUT_SCALE)
         # Outputs start at zero, so each block starts as the identity.
         self.out = _matrices(1, shape.width, shape.width, scale=0)
         self.down = _matrices(1, shape.width, shape.mlp, scale=0)
@@ -104,7 +104,7 @@ class Model(nn.Module):
         self.shape = shape
         self.embedding = nn.Parameter(torch.randn(shape.vocab, shape.width) * EMBEDDING_STD)
         self.blocks = nn.ModuleList(Block(shape, dropout) for _ in range(shape.layers))
-        self.final_norm = nn.Parameter(torch.ones(shape.width) * 1)
+        self.final_norm = nn.Parameter(torch.ones(shape.width))
         rates = ROPE_BASE ** -(torch.arange(0, shape.head_width, 2) / shape.head_width)
         angles = torch.outer(torch.arange(shape.context), rates)[:, None]
         self.register_buffer("cos", angles.cos(), persistent=False)
@@ -116,6 +116,7 @@ class Model(nn.Module):
 
         The embedding stays eager, since its compiled backward pass adds in no fixed order.
         """
+        self.compiled = compiled
         self._train_block: Callable[..., Tensor] = Block.forward
         self._train_losses: Callable[..., Tensor] = _token_losses
         if compiled:

@@ -45,7 +45,7 @@ class Agreement:
 
 
 def compare_with_cpu(trainer: Trainer, batch: Batch) -> Agreement:
-    """Take one step on copies of the model, on its device and on the CPU."""
+    """Take one step on copies of the model, as the trainer would take it and plainly on the CPU."""
     plan = replace(trainer.plan, dropout=0.0, average_steps=0, weight_decay=0.0, batch=1)
     batch = Batch(batch.inputs[:1, :CHECK_TOKENS], batch.targets[:1, :CHECK_TOKENS])
     # Matrices that start at zero would keep any gradient from reaching attention.
@@ -55,8 +55,9 @@ def compare_with_cpu(trainer: Trainer, batch: Batch) -> Agreement:
         for name, weight in trainer.model.state_dict().items()
     }
 
-    def one_step(hardware: Hardware) -> tuple[list[Tensor], ...]:
+    def one_step(hardware: Hardware, compiled: bool) -> tuple[list[Tensor], ...]:
         copy = Trainer(plan, hardware, seed=0)
+        copy.model.use_compiler(compiled)
         copy.start_from(weights)
         loss = copy.backward(batch, step=0)
         parameters = dict(copy.model.named_parameters())
@@ -68,8 +69,8 @@ def compare_with_cpu(trainer: Trainer, batch: Batch) -> Agreement:
         changes = [new.cpu() - weights[name] for name, new in copy.model.state_dict().items()]
         return [loss.cpu()], gradients, changes
 
-    found = one_step(replace(trainer.hardware, rank=0, world=1))
-    expected = one_step(Hardware(torch.device("cpu"), torch.float32))
+    found = one_step(replace(trainer.hardware, rank=0, world=1), trainer.model.compiled)
+    expected = one_step(Hardware(torch.device("cpu"), torch.float32), compiled=False)
     return Agreement(*map(_relative_error, found, expected))
 
 

@@ -4,8 +4,9 @@ from torch.nn import functional
 
 from training.batches import IGNORED
 from training.model import Model
-from training.optimizer import orthogonalize
-from training.plans import Shape
+from training.optimizer import Optimizer, orthogonalize
+from training.plans import Shape, make_plan
+from training.settings import TrainSettings
 
 SHAPE = Shape(layers=2, width=32, heads=2, mlp=48, vocab=50, context=16)
 
@@ -45,6 +46,28 @@ def test_the_cpu_kernels_give_torchs_losses_and_gradients(model, monkeypatch):
     torch.testing.assert_close(ours, stock)
     gradients = [torch.autograd.grad((x * scale).sum(), model.parameters()) for x in (ours, stock)]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_the_losses_of_a_gpu_are_those_of_the_cpu(model, monkeypatch):
+    inputs, targets = torch.randint(50, (2, 3, 16))
+    targets[1, 5:] = IGNORED
+    on_cpu = model.train()(inputs, targets)
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    monkeypatch.delattr("training.model.head_losses")
+    monkeypatch.delattr("training.model.short_attention")
+    torch.testing.assert_close(model(inputs, targets), on_cpu)
+
+
+def test_a_step_on_another_device_leaves_no_tensor_on_the_cpu(model):
+    """The meta device computes nothing, but refuses a CPU tensor as a GPU does."""
+    model.to("meta")
+    plan = make_plan(TrainSettings(), "tiny", SHAPE, 1000, "cuda")
+    optimizer = Optimizer(model, plan, torch.bfloat16)
+    tokens = torch.zeros(2, 16, dtype=torch.long, device="meta")
+    model(tokens, tokens).sum().backward()
+    optimizer.step(1, 1.0)
+    assert all(tensor.is_meta for tensor in optimizer.state.values())
+    assert model.eval().logits(tokens[:1], model.new_cache()).is_meta
 
 
 def test_muon_evens_out_singular_values():
