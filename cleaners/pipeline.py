@@ -1,16 +1,17 @@
 """The one place that cuts paragraphs and applies edits."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from itertools import compress
+from operator import gt, not_
 
 from cleaners.book import Book, CleanBook, Edit, Kind, Mark, Paragraph, Verdict
-from cleaners.edits import EditLog, apply_edits
+from cleaners.edits import apply_edits
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
 from cleaners.ocr.repair import Repair, repair
-from cleaners.settings import CleanSettings, Rule
+from cleaners.overrules import overrules, reason_for
+from cleaners.settings import KEPT_BY_DEFAULT, CleanSettings, Rule
 from cleaners.structure.boilerplate import is_copyrighted
 from cleaners.structure.drama import unwrap_speech
 from cleaners.structure.markup import unwrap_labels
@@ -27,31 +28,35 @@ HEAVY_CUT_MIN_CHARACTERS = 600
 _LINED_KINDS = frozenset(
     {Kind.VERSE, Kind.DRAMA, Kind.TABLE, Kind.CONTENTS, Kind.ILLUSTRATION_LIST, Kind.INDEX}
 )
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> CleanBook:
     """Give each paragraph a kind, mend the text, and decide what is kept."""
     outline = outline_book(book)
-    outline.add(unwrap_labels(outline, settings.kept_kinds))
-    kinds = [kind or Kind.PROSE for kind in outline.kinds]
-    draft = _Draft(book, settings, kinds, outline.rules, outline.edits)
+    draft = _Draft(outline, settings)
     draft.edits.add(mend_mojibake(book.paragraphs))
 
-    unrepaired = draft.texts() if settings.rule else []
-    body = draft.body(_overrules(settings.rule, unrepaired))
+    versions = [draft.texts()] if settings.rule else []
+    ruled = overrules(settings.rule, *versions)
+    body = list(compress(book.paragraphs, draft.kept(ruled)))
     judged = judge_language(body, language)
     repaired = Repair()
     if judged == language:
-        if Kind.FOREIGN not in settings.kept_kinds:
-            draft.mark(mark_foreign(body, language))
-            body = draft.body(_overrules(settings.rule, unrepaired))
+        if Kind.FOREIGN not in settings.kept_kinds and draft.mark(mark_foreign(body, language)):
+            body = list(compress(book.paragraphs, draft.kept(ruled)))
         repaired = repair(body, settings.repair, language)
         draft.edits.add(repaired.edits)
         draft.mark(repaired.marks)
+    if settings.rule and repaired.edits:
+        ruled = overrules(settings.rule, *versions, draft.texts())
 
+    kept = draft.kept(ruled)
+    draft.reinstate(kept)
     texts = draft.texts()
-    kept, reasons = draft.decide(texts, _overrules(settings.rule, unrepaired, texts))
+    reasons = draft.reasons(kept, ruled)
+    for n in compress(range(len(texts)), map(not_, texts)):
+        if kept[n]:
+            kept[n], reasons[n] = False, "nothing but markup"
     verdict = (
         _judge_rights(outline)
         or _judge_language(judged, language)
@@ -87,7 +92,7 @@ def render(
 def _lay_out(
     texts: Sequence[str], kinds: Sequence[Kind], settings: CleanSettings, scanned: bool
 ) -> list[str]:
-    keep_lines = [kind in _LINED_KINDS for kind in kinds]
+    keep_lines = list(map(_LINED_KINDS.__contains__, kinds))
     if Kind.DRAMA in kinds:
         pairs = zip(texts, kinds, strict=True)
         texts = [unwrap_speech(text) if kind is Kind.DRAMA else text for text, kind in pairs]
@@ -96,68 +101,55 @@ def _lay_out(
     )
 
 
-@dataclass
 class _Draft:
     """The records made so far about one book."""
 
-    book: Book
-    settings: CleanSettings
-    kinds: list[Kind]
-    rules: list[str | None]
-    edits: EditLog
+    def __init__(self, outline: Outline, settings: CleanSettings) -> None:
+        self.outline, self.settings = outline, settings
+        self.kinds = [kind or Kind.PROSE for kind in outline.kinds]
+        self.edits = outline.edits
 
-    def mark(self, marks: Iterable[Mark]) -> None:
+    def mark(self, marks: Iterable[Mark]) -> bool:
+        """Takes the marks, and tells whether there were any."""
+        marks = list(marks)
         for n, kind, rule in marks:
-            self.kinds[n], self.rules[n] = kind, rule
+            self.outline.forms.setdefault(n, self.kinds[n])
+            self.kinds[n], self.outline.rules[n] = kind, rule
+        return bool(marks)
 
-    def body(self, overrules: dict[int, Rule]) -> list[Paragraph]:
-        """The paragraphs that would be kept as things stand."""
-        wanted = self.settings.kept_kinds
-        return [
-            paragraph
-            for paragraph, kind in zip(self.book.paragraphs, self.kinds, strict=True)
-            if (overrules[paragraph.n].keep if paragraph.n in overrules else kind in wanted)
-        ]
+    def kept(self, ruled: dict[int, Rule]) -> list[bool]:
+        kept = list(map(self.settings.kept_kinds.__contains__, self.kinds))
+        for n, rule in ruled.items():
+            kept[n] = bool(rule.keep)
+        return kept
+
+    def reinstate(self, kept: Sequence[bool]) -> None:
+        """What the recipe saves from a cut loses its label and, if verse, gets its lines back."""
+        usual = map(KEPT_BY_DEFAULT.__contains__, self.kinds)
+        saved = list(compress(range(len(kept)), map(gt, kept, usual)))
+        self.edits.add(unwrap_labels(self.outline, saved))
+        for n in saved:
+            if (form := self.outline.forms.get(n)) in (Kind.VERSE, Kind.DRAMA):
+                self.kinds[n] = form
 
     def texts(self) -> list[str]:
-        texts = [paragraph.text for paragraph in self.book.paragraphs]
+        book, texts = self.outline.book, self.outline.texts.copy()
         for n, edits in self.edits.by_paragraph.items():
-            texts[n] = apply_edits(self.book.paragraphs[n], edits)
-        return _lay_out(texts, self.kinds, self.settings, self.book.origin == "scan")
+            texts[n] = apply_edits(book.paragraphs[n], edits)
+        return _lay_out(texts, self.kinds, self.settings, book.origin == "scan")
 
-    def decide(
-        self, texts: Sequence[str], overrules: dict[int, Rule]
-    ) -> tuple[list[bool], list[str | None]]:
-        """Whether each paragraph is kept, and the reason if it is cut or a pattern keeps it."""
+    def reasons(self, kept: Sequence[bool], ruled: dict[int, Rule]) -> list[str | None]:
+        """Why each paragraph is cut, or else which of the recipe's patterns keeps it."""
+        reasons: list[str | None] = [None] * len(kept)
+        for n in compress(range(len(kept)), map(not_, kept)):
+            kind = self.kinds[n]
+            is_usual = kind not in KEPT_BY_DEFAULT
+            reasons[n] = self.outline.rules[n] if is_usual else f"the recipe cuts {kind}"
         wanted = self.settings.kept_kinds
-        kept = [kind in wanted for kind in self.kinds]
-        reasons = [
-            None if keep else rule or f"the recipe cuts {kind}"
-            for keep, rule, kind in zip(kept, self.rules, self.kinds, strict=True)
-        ]
-        for n, rule in overrules.items():
-            if rule.keep:
-                kept[n], reasons[n] = True, f"the recipe keeps /{rule.keep}/"
-            elif rule.cut and kept[n]:
-                kept[n], reasons[n] = False, f"the recipe cuts /{rule.cut}/"
-        for n, text in enumerate(texts):
-            if not text and kept[n]:
-                kept[n], reasons[n] = False, "nothing but markup"
-        return kept, reasons
-
-
-def _overrules(rules: Sequence[Rule], *versions: Sequence[str]) -> dict[int, Rule]:
-    """The recipe's rule for each paragraph that one matches. A keep outranks a cut.
-
-    A manifest shows cut paragraphs unrepaired and kept ones repaired, so a pattern copied from it
-    is tried on both versions of the text.
-    """
-    found: dict[int, Rule] = {}
-    for rule in sorted(rules, key=lambda rule: bool(rule.keep)):
-        pattern = re.compile((rule.keep or rule.cut or "").translate(_STRAIGHT_QUOTES))
-        for texts in versions:
-            found.update((n, rule) for n, text in enumerate(texts) if pattern.search(text))
-    return found
+        for n, rule in ruled.items():
+            if rule.keep or self.kinds[n] in wanted:
+                reasons[n] = reason_for(rule)
+        return reasons
 
 
 def _judge_rights(outline: Outline) -> Verdict | None:
@@ -177,12 +169,9 @@ def _judge_cuts(
 ) -> Verdict | None:
     """Holds a book that would lose all of its text, or an unusual share of it."""
     cut: Counter[Kind] = Counter()
-    total = 0
-    for kind, keep, text in zip(kinds, kept, texts, strict=True):
-        if kind is not Kind.LICENCE:
-            total += len(text)
-            if not keep:
-                cut[kind] += len(text)
+    for n in compress(range(len(kept)), map(not_, kept)):
+        cut[kinds[n]] += len(texts[n])
+    total = sum(map(len, texts)) - cut.pop(Kind.LICENCE, 0)
     if not any(kept):
         return Verdict("review", "empty", "nothing is left after cleaning")
     if cut.total() > max(HEAVY_CUT_SHARE * total, HEAVY_CUT_MIN_CHARACTERS):

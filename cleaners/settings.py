@@ -17,11 +17,15 @@ class Settings(BaseModel):
 
 
 class Rule(Settings):
-    """Cuts or keeps each paragraph in which a pattern is found, in every book or in one."""
+    """Cuts or keeps each paragraph in which a pattern is found, in every book or in one.
+
+    With `through`, the rule runs on to the next paragraph in which that pattern is found.
+    """
 
     book: str | None = None
     cut: str | None = None
     keep: str | None = None
+    through: str | None = None
 
     @field_validator("book", mode="before")
     @classmethod
@@ -34,6 +38,7 @@ class Rule(Settings):
             raise ValueError("a rule needs either `cut` or `keep`")
         try:
             re.compile(self.cut or self.keep or "")
+            re.compile(self.through or "")
         except re.error as error:
             raise ValueError(f"not a regular expression: {error}") from None
         return self
@@ -64,8 +69,3 @@ class CleanSettings(Settings):
     @property
     def kept_kinds(self) -> frozenset[Kind]:
         return KEPT_BY_DEFAULT.union(self.keep).difference(self.cut)
-
-    def for_book(self, book_id: str) -> Self:
-        """Only the settings that apply to this book, which is what its cache key may hold."""
-        rules = tuple(rule for rule in self.rule if rule.book in (None, book_id))
-        return self.model_copy(update={"rule": rules})

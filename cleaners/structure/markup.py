@@ -1,7 +1,7 @@
 """Markup inside the text: emphasis, note marks, page and line numbers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cleaners.book import Edit, Kind
 from cleaners.edits import replace_span
@@ -35,7 +35,7 @@ _EMPHASIS = {
 }
 _LINE_NUMBER = re.compile(r"(?m)  (?<=[^\s\d]  ) *+_?(?:[1-9]\d{0,3}[05]|5)$")
 _LAST_WORDS = re.compile(r"\n {0,80}(?:THE END|FINIS)\.?\s*$")
-_WRAPPED = (Kind.CAPTION, Kind.FOOTNOTE, Kind.SIDE_NOTE)
+_WRAPPED = (Kind.CAPTION, Kind.FOOTNOTE, Kind.SIDE_NOTE, Kind.TRANSCRIBER_NOTE)
 
 
 def remove_markup(outline: Outline) -> Iterator[Edit]:
@@ -59,11 +59,10 @@ def remove_markup(outline: Outline) -> Iterator[Edit]:
                 yield replace_span(outline.paragraphs[n], *found.span(), "", "line number")
 
 
-def unwrap_labels(outline: Outline, kinds: frozenset[Kind]) -> Iterator[Edit]:
+def unwrap_labels(outline: Outline, kept: Iterable[int]) -> Iterator[Edit]:
     """Takes `[Footnote 3:` and its `]` off the notes and captions that the recipe keeps."""
-    wanted = kinds.intersection(_WRAPPED)
-    for n in outline.containing("[", "]") if wanted else ():
-        if outline.kinds[n] in wanted:
+    for n in kept:
+        if outline.kinds[n] in _WRAPPED:
             paragraph, text = outline.paragraphs[n], outline.texts[n].rstrip()
             if label := LABEL.match(text, len(text) - len(text.lstrip())):
                 yield replace_span(paragraph, *label.span(), "", "label")

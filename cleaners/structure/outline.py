@@ -30,6 +30,7 @@ class Outline:
         self.texts = [paragraph.text for paragraph in book.paragraphs]
         self.kinds: list[Kind | None] = [None] * len(self.texts)
         self.rules: list[str | None] = [None] * len(self.texts)
+        self.forms: dict[int, Kind] = {}  # what a paragraph looked like before it was placed
         self.edits = EditLog()
         self._starts = [paragraph.start for paragraph in book.paragraphs]
         self._lines: dict[int, str] = {}
@@ -44,6 +45,8 @@ class Outline:
             elif (old := self.kinds[record.n]) is None or (
                 old in _FORMS and record.kind in _PLACES
             ):
+                if old:
+                    self.forms[record.n] = old
                 self.kinds[record.n], self.rules[record.n] = record.kind, record.rule
         self.edits.add(edits)
 
