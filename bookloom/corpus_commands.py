@@ -19,7 +19,7 @@ def demo(
     folder: Annotated[Path, Argument(help="The workspace to make.")] = Path("bookloom-demo"),
 ) -> None:
     """Run everything, offline, on a bundled shelf of stories."""
-    from bookloom.demo import run_demo
+    from bookloom.demo.tour import run_demo
 
     run_demo(folder)
 

@@ -1,6 +1,7 @@
 """Writing a build's folder, and making it the latest."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
 
+import duckdb
 import polars as pl
 
 from cleaners.errors import CurationError
@@ -107,7 +109,15 @@ def _draft(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
+        for path in filter(Path.is_file, draft.rglob("*")):
+            with path.open("rb") as file:
+                os.fsync(file)  # or a power cut could leave a build that looks whole and is not
         draft.rename(folder)
+    except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
+        raise CurationError(
+            f"The build could not be written to {folder.parent}: {error}. If the disk is full, "
+            "`bookloom gc` frees space. The last build and the cleaned books are kept."
+        ) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

@@ -2,13 +2,14 @@
 
 A cache entry is a folder: `books.json` has a row for each book of the source (most have one), and
 the Parquet files have their paragraphs, edits and sampled word runs, by `part`, the row's index.
+`checksum` covers them all, since a damaged Parquet file can still be read, as other text.
 """
 
 import hashlib
+import io
 import json
-import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,8 +27,9 @@ from sources.candidate import Candidate
 from sources.files import shelf_verdict
 from sources.formats import read_books
 from sources.settings import Shelf
-from sources.store import DamagedCacheError, Store
+from sources.store import DamagedCacheError, Store, write_whole
 
+_FILES = ("books.json", "paragraphs.parquet", "edits.parquet", "runs.parquet")
 PARAGRAPHS = pl.Schema(
     {
         "part": pl.Int32(),
@@ -65,6 +67,7 @@ class Job:
     language: str
     store: Store
     entry: Path
+    code: str
 
     @classmethod
     def of(cls, source: Candidate, recipe: Recipe, cache: Path) -> "Job":
@@ -82,11 +85,15 @@ class Job:
             settings.model_dump(mode="json") if shelf.clean else None,
         )
         entry = cache / "clean" / key[:32]
-        return cls(source, shelf, settings, recipe.language, Store(cache), entry)
+        return cls(source, shelf, settings, recipe.language, Store(cache), entry, code_hash())
 
     @property
     def done(self) -> bool:
-        return self.entry.exists()
+        try:
+            found = _checksum((self.entry / name).read_bytes() for name in _FILES)
+            return found == (self.entry / "checksum").read_bytes()
+        except FileNotFoundError:
+            return False
 
     def books(self) -> Iterator[Book]:
         """The source's books, read but not cleaned."""
@@ -117,6 +124,13 @@ def part_id(source_id: str, part: str) -> str:
 
 def run_job(job: Job) -> None:
     """Fills the job's cache entry. A file that cannot be read is a result too."""
+    if job.code != code_hash():
+        raise CurationError(
+            "A worker has another version of bookloom, or of its libraries, than the build that "
+            "called it. Install the same ones on both, and start again."
+        )
+    if not job.store.folder.is_dir():
+        raise CurationError(f"A worker cannot see {job.store.folder}. Put it on shared storage.")
     rows: list[dict[str, Any]] = []
     paragraphs: list[tuple[object, ...]] = []
     edits: list[tuple[object, ...]] = []
@@ -136,20 +150,23 @@ def run_job(job: Job) -> None:
     kept = table.filter("kept")
     for part, words in kept.group_by("part").agg(pl.col("words").sum()).iter_rows():
         rows[part]["words"] = words
-    tables = {
-        "paragraphs": table,
-        "edits": pl.DataFrame(edits, schema=EDITS, orient="row"),
-        "runs": sampled_runs(kept),
-    }
-    job.entry.parent.mkdir(parents=True, exist_ok=True)
-    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=job.entry.parent))
-    try:
-        (draft / "books.json").write_text(json.dumps(rows), encoding="utf-8")
-        for name, frame in tables.items():
-            frame.write_parquet(draft / f"{name}.parquet", compression="lz4", statistics=False)
-        draft.rename(job.entry)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    frames = table, pl.DataFrame(edits, schema=EDITS, orient="row"), sampled_runs(kept)
+    _store_entry(job.entry, [json.dumps(rows).encode(), *map(_as_parquet, frames)])
+
+
+def _as_parquet(frame: pl.DataFrame) -> bytes:
+    frame.write_parquet(buffer := io.BytesIO(), compression="lz4", statistics=False)
+    return buffer.getvalue()
+
+
+def _checksum(contents: Iterable[bytes]) -> bytes:
+    return b" ".join(b"%08x" % zlib.crc32(data) for data in contents)
+
+
+def _store_entry(entry: Path, contents: Sequence[bytes]) -> None:
+    entry.mkdir(parents=True, exist_ok=True)
+    for name, data in zip((*_FILES, "checksum"), (*contents, _checksum(contents)), strict=True):
+        write_whole(entry / name, data)
 
 
 def _clean(book: Book, job: Job) -> tuple[dict[str, Any], CleanBook | None]:

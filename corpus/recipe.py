@@ -35,6 +35,7 @@ class Recipe(Settings):
     name: Text = "corpus"
     language: str = "en"
     allow_synthetic: bool = False
+    dask: Text | None = None  # the address of a scheduler, whose workers clean the books
     gutenberg: GutenbergSettings = GutenbergSettings()
     shelf: tuple[Shelf, ...] = ()
     clean: CleanSettings = CleanSettings()
@@ -83,7 +84,7 @@ class Recipe(Settings):
 
     def corpus_settings(self) -> dict[str, Any]:
         """All that can change a corpus. Mirrors cannot, and nor can training."""
-        return self.model_dump(mode="json", exclude={"gutenberg", "pretrain"})
+        return self.model_dump(mode="json", exclude={"gutenberg", "dask", "pretrain"})
 
 
 def load_recipe(workspace: Path) -> Recipe:

@@ -12,8 +12,8 @@ from pydantic import Field
 from corpus.building import Build
 from corpus.duplicates import Deduplicated
 from corpus.summary import Summary
-from corpus.workers import worker_pool
 from flows import artifacts
+from flows.cluster import cleaning_pool
 from flows.launch import require_training
 from flows.pretrain import launch_pretrain
 from flows.progress import Page, Tally
@@ -39,7 +39,7 @@ def build_corpus(
     build = Build(workspace, refresh=refresh)
     if pretrain:
         require_training()
-    with build.lock(say), worker_pool(workers) as pool:
+    with build.lock(say), cleaning_pool(build.recipe.dask, workers) as pool:
         batches = select_books(build)
         fetched = Tally("fetching", "Fetched", len(build.sources))
         cleaned = Tally("cleaning", "Cleaned", len(build.sources))

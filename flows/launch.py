@@ -12,8 +12,12 @@ from flows.server import any_server, lasting_server
 from training.errors import TrainingError
 
 
+def can_train() -> bool:
+    return all(map(find_spec, ("torch", "safetensors", "sentencepiece")))
+
+
 def require_training() -> None:
-    if not all(map(find_spec, ("torch", "safetensors", "sentencepiece"))):
+    if not can_train():
         raise TrainingError(
             "Training needs the `train` extra. In bookloom's folder, with its environment active, "
             'run: pip install ".[train]"'

@@ -11,6 +11,8 @@ from prefect import Task, get_client, get_run_logger
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.filters import TaskRunFilter, TaskRunFilterId
 from prefect.context import TaskRunContext
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 
 from cleaners.errors import CurationError
 from training.errors import TrainingError
@@ -67,6 +69,8 @@ def wait_for_records() -> None:
                 run.id for run in runs if run.state and run.state.is_final()
             )
             time.sleep(0.1)
+    for sender in (APILogWorker, EventsWorker):
+        sender.drain_all(timeout=RECORDING_SECONDS)
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

@@ -1,0 +1,1 @@
+"""The demo: a bundled mirror of model-written stories, and a tour of what becomes of them."""
