@@ -31,7 +31,7 @@ def clean(
     language: Language = "en",
     field: TextField = "text",
     scan: Annotated[bool, Option("--scan", help="Read plain text as a scan's pages.")] = False,
-    strip_accents: Annotated[bool, Option("--strip-accents")] = False,
+    strip_accents: Annotated[bool, Option("--strip-accents", help="Write café as cafe.")] = False,
 ) -> None:
     """Clean .txt, .md, .html, .epub, JSON Lines or Parquet files, as a build would.
 
@@ -39,9 +39,10 @@ def clean(
     bookloom clean typed/*.txt --out cleaned
     bookloom clean villette.epub --out cleaned --keep foreign --keep heading
     """
-    from corpus.loose_files import check_outputs, clean_file, clean_settings
+    from corpus.loose_files import check_outputs, clean_file, clean_settings, language_code
 
     settings = clean_settings(keep or [], cut or [], strip_accents)
+    language = language_code(language)
     files = list(dict.fromkeys(files))
     check_outputs(files, out)
     faults = []
@@ -75,7 +76,7 @@ def repair(
     \b
     bookloom repair pages.jsonl --field ocr --group book --out repaired.jsonl
     """
-    from corpus.loose_files import repair_rows
+    from corpus.loose_files import language_code, repair_rows
 
-    rows, changed = repair_rows(file, out, field, group, language, force)
+    rows, changed = repair_rows(file, out, field, group, language_code(language), force)
     print(f"Changed {changed:,} of {rows:,} rows. Wrote {out}.")

@@ -20,10 +20,9 @@ from langdetect.detector_factory import PROFILES_DIRECTORY
 from cleaners.book import Kind, Mark, Paragraph
 
 SAMPLES, SAMPLE_CHARACTERS = 48, 120  # spread through the book, so that no preface decides
-GLANCE_CHARACTERS = 60  # two such stretches of a paragraph nearly always show that it belongs
-LONG = 1000  # characters, too many for one word in those stretches to speak for
+SIGNATURE_WORDS = 60
 DETECTOR_CHARACTERS = 600
-COMMONEST_WORDS = 200
+COMMONEST_WORDS, COMMONEST_FROM = 200, 1000  # the second is a number of paragraphs
 
 # Anything shorter takes its book's language: "Oui, madame" is part of an English conversation.
 FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
@@ -54,10 +53,8 @@ def _read(name: str) -> str:
     return Path(__file__).with_name(name).read_text(encoding="utf-8")
 
 
-_FUNCTION_WORDS = {
-    code: frozenset(words.split())
-    for code, words in tomllib.loads(_read("function_words.toml")).items()
-}
+_LISTS = tomllib.loads(_read("function_words.toml"))
+_FUNCTION_WORDS = {code: frozenset(words.split()) for code, words in _LISTS.items()}
 _VOCABULARY = {"en": frozenset(re.sub("#.*", "", _read("english_words.txt")).split())}
 
 
@@ -89,17 +86,19 @@ def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mar
     """Paragraphs of ten words or more that are mostly in another language."""
     own = _FUNCTION_WORDS.get(language) or _commonest_words(paragraphs)
     telling, clues = _telling_words(language) or own, _clues(own)
+    signature = _signature(language).search
     for n, _, _, text in paragraphs:
         size = len(text)
         if size < FEWEST_CHARACTERS:
             continue
-        glance = text
-        if size > 2 * GLANCE_CHARACTERS:
-            early, late = (size - 2 * GLANCE_CHARACTERS) // 3, (2 * size - GLANCE_CHARACTERS) // 3
-            glance = text[early : early + GLANCE_CHARACTERS] + text[late : late + GLANCE_CHARACTERS]
-        seen = glance.split()
-        hits = len(telling.intersection(seen))
-        if hits > AT_A_GLANCE * len(seen) or (hits and size < LONG and clues.isdisjoint(seen)):
+        # A frame around a foreign speech, or inside one, does not reach into both of these fifths.
+        fifth = size // 5
+        if signature(text, fifth - 4, 2 * fifth) and signature(text, 3 * fifth, 4 * fifth + 4):
+            continue
+        seen = text.split()
+        if clues.isdisjoint(seen) and not telling.isdisjoint(seen):
+            continue
+        if sum(map(telling.__contains__, seen)) > AT_A_GLANCE * len(seen):
             continue
         if other := _foreign_language(text, language, own):
             yield Mark(n, Kind.FOREIGN, f"in another language ({other})")
@@ -197,6 +196,13 @@ def _telling_words(language: str) -> _Words:
     return _FUNCTION_WORDS.get(language, frozenset()).difference(*others)
 
 
+@cache
+def _signature(language: str) -> re.Pattern[str]:
+    """Finds the commonest telling words. For a language that has no list it finds nothing."""
+    words = [word for word in _LISTS.get(language, "").split() if word in _telling_words(language)]
+    return re.compile(rf" (?:{'|'.join(words[:SIGNATURE_WORDS]) or '(?!)'})[ ,\n]")
+
+
 @lru_cache(maxsize=16)
 def _clues(own: _Words) -> _Words:
     return frozenset().union(*_FUNCTION_WORDS.values()) - own
@@ -204,7 +210,8 @@ def _clues(own: _Words) -> _Words:
 
 def _commonest_words(paragraphs: Sequence[Paragraph]) -> _Words:
     """Stands in for the function words of a language that has no list."""
-    counts = Counter(word for p in paragraphs for word in _WORD.findall(p.text.lower()))
+    spread = paragraphs[:: len(paragraphs) // COMMONEST_FROM + 1]
+    counts = Counter(word for p in spread for word in _WORD.findall(p.text.lower()))
     return frozenset(word for word, uses in counts.most_common(COMMONEST_WORDS) if uses > 2)
 
 

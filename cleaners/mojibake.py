@@ -9,6 +9,7 @@ from cleaners.book import Edit, Paragraph
 # What the later bytes of a UTF-8 character look like in Latin-1 or Windows-1252.
 _TRAIL = "\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("windows-1252", "ignore")
 _SIGN = re.compile(f"[Â-ÅÎ-Ñáâï][{_TRAIL}]|[\x80-\x9f]|(?<![A-Z])Ã |‚Ä|√[©®†¥ß´º]")
+_SIGN_START = re.compile("[Â-ÅÎ-Ñáâï\x80-\x9f√]")
 # A closing quote's last byte has no character in Windows-1252, so it is often lost or replaced.
 _CLIPPED_QUOTE = re.compile(f"â€(?![{_TRAIL}])\ufffd?")
 _WORD = re.compile(r"[^ \n\t]{1,200}")
@@ -24,9 +25,10 @@ def mend_mojibake(paragraphs: Sequence[Paragraph]) -> Iterator[Edit]:
 
 
 def _has_sign(text: str) -> bool:
-    """Most paragraphs are unusual only in their quotes and dashes, which are not in Latin-1."""
-    upper_latin = not text.encode("latin-1", "ignore").isascii()
-    return upper_latin and _SIGN.search(text) is not None
+    """Quotes, dashes and most accents are soon ruled out: each sign has a rarer letter in it."""
+    data = text.encode(errors="ignore")
+    upper_latin = 0xC3 in data or 0xC2 in data  # the first bytes of all such characters
+    return upper_latin and bool(_SIGN_START.search(text) and _SIGN.search(text))
 
 
 @lru_cache(maxsize=50_000)

@@ -17,8 +17,9 @@ from cleaners.book import Paragraph
 _GAP = re.compile(r"(\n\s*\n)")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?][\"'”’]? +[\"'“‘]?[A-Z]")
-_STOPS = (*".!?:…—", "--")
+_STOPS = (*".!?:…—–", "--", " -")
 _CLOSERS = "\"'”’»)_*[]{}0123456789"  # with the marks of notes
+_OPENERS = (*'"“‘«',)
 _START = attrgetter("start")
 
 PROBES = 24  # places in the book at which its layout is read
@@ -73,11 +74,14 @@ def _layout(blocks: Sequence[Paragraph]) -> _Starts | None:
     places = [first + size * (2 * i + 1) // (2 * PROBES) for i in range(PROBES)]
     probed = Counter([bisect_right(blocks, place, key=_START) - 1 for place in places])
     votes: Counter[_Starts] = Counter()
+    against = 0
     for n, weight in probed.items():
         lines = _middle(blocks[n].text).split("\n")
         if len(lines) > 1 and (way := _block_layout(lines, alone=weight > PROBES / 2)):
             votes[way] += weight
-    return votes.most_common(1)[0][0] if votes.total() > PROBES / 2 else None
+        elif (against := against + weight) >= PROBES / 2:
+            return None
+    return votes.most_common(1)[0][0]
 
 
 def _middle(text: str) -> str:
@@ -184,10 +188,16 @@ def _carried_lines(lines: list[str], margin: int) -> Iterator[int]:
         if short and inset:
             yield from run[1:]
         elif short:
-            unended = [i for i in run[:-1] if not (_ends_sentence(lines[i]) or _is_title(lines[i]))]
+            unended = [i for i in run[:-1] if _breaks_off(lines[i], lines[i + 1])]
             for i, following in pairwise([*unended, len(lines) + END_STOPPED + 1]):
                 same_poem = following - i - 1 <= END_STOPPED
                 yield from range(i + 1, (following if same_poem else i + 1) + 1)
+
+
+def _breaks_off(line: str, below: str) -> bool:
+    """Whether a short line stops as verse does, and not as a heading or "She said," does."""
+    leads_to_speech = line.rstrip().endswith(",") and below.lstrip().startswith(_OPENERS)
+    return not (_ends_sentence(line) or _is_title(line) or leads_to_speech)
 
 
 def _usual_indent(lines: list[str]) -> int:

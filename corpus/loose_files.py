@@ -1,6 +1,7 @@
 """Cleaning and repairing files outside any workspace, with the code that a build uses."""
 
 import json
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,8 +13,8 @@ from cleaners.ocr.lexicon import has_lexicon
 from cleaners.ocr.repair import repair_texts
 from cleaners.pipeline import clean_book
 from cleaners.settings import CleanSettings, RepairSettings
-from sources.files import read_file
-from sources.formats import read_books
+from sources.files import read_file, stem_of
+from sources.formats import read_books, read_rows
 from sources.store import write_whole
 
 
@@ -33,6 +34,12 @@ def clean_settings(keep: Sequence[str], cut: Sequence[str], strip_accents: bool)
     return CleanSettings(keep=kept, cut=dropped, accents="strip" if strip_accents else "keep")
 
 
+def language_code(typed: str) -> str:
+    if not (typed.isascii() and typed.isalpha() and len(typed) in (2, 3)):
+        raise CurationError(f'--language "{typed}" is not a code such as "en" or "fr".')
+    return typed.lower()
+
+
 def _kinds(typed: Sequence[str]) -> tuple[Kind, ...]:
     names = [name.strip().lower().replace("-", "_") for part in typed for name in part.split(",")]
     if unknown := [name for name in names if name not in list(Kind)]:
@@ -43,7 +50,7 @@ def _kinds(typed: Sequence[str]) -> tuple[Kind, ...]:
 
 
 def output_for(path: Path, folder: Path) -> Path:
-    return folder / f"{Path(path.name.removesuffix('.gz')).stem}.txt"
+    return folder / f"{stem_of(path)}.txt"
 
 
 def check_outputs(paths: Sequence[Path], folder: Path) -> None:
@@ -59,7 +66,8 @@ def check_outputs(paths: Sequence[Path], folder: Path) -> None:
     for path in paths:
         output = output_for(path, folder)
         # A Mac's disk takes Emma.txt and emma.txt for one file.
-        if (first := taken.setdefault(output.name.casefold(), path)) != path:
+        name = unicodedata.normalize("NFC", output.name).casefold()
+        if (first := taken.setdefault(name, path)) != path:
             raise CurationError(
                 f"{first} and {path} would both be written to {output}. "
                 "Rename one, or clean them into different folders."
@@ -104,14 +112,16 @@ def repair_rows(
         raise CurationError(f"The result would replace the input {path}. Choose another --out.")
     if output.is_dir():
         raise CurationError(f"--out {output} is a folder. Give a file's name.")
-    rows = list(read_books(data, str(path), text_field=field, verbatim=True))
+    rows = list(read_rows(data, str(path), field))
     books: defaultdict[str, list[int]] = defaultdict(list)
     for n, row in enumerate(rows):
         if group and group not in row.fields:
             fields = ", ".join(row.fields) or "none"
-            raise CurationError(f'{path}, row {n + 1}: no field "{group}". Its others: {fields}.')
+            raise CurationError(
+                f'{row.where}: no field "{group}" to group by. Its others: {fields}.'
+            )
         books[json.dumps(row.fields[group]) if group else ""].append(n)
-    texts = [row.source for row in rows]
+    texts = [row.text for row in rows]
     for numbers in books.values():
         passages = [texts[n] for n in numbers]
         repaired = repair_texts(passages, RepairSettings(), language, force=force)
@@ -119,7 +129,7 @@ def repair_rows(
             texts[n] = text
     lines = (json.dumps({"text": text}) + "\n" for text in texts)
     write_whole(output, "".join(lines).encode())
-    return len(rows), sum(row.source != text for row, text in zip(rows, texts, strict=True))
+    return len(rows), sum(row.text != text for row, text in zip(rows, texts, strict=True))
 
 
 def _identity(path: Path) -> tuple[int, int]:

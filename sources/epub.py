@@ -14,15 +14,15 @@ from sources.extract import Extract
 from sources.html import read_page
 from sources.plain_text import decode
 
-MAX_EXPANDED_BYTES = 256 * 2**20  # of text, pictures aside; the longest novels have under 20 MB
+MAX_PACKAGE_BYTES = 16 * 2**20  # of each file that lists the parts; a line for each is 150 bytes
 _ENCRYPTION = "META-INF/encryption.xml"
 
 
-def read_epub(data: bytes, name: str) -> Book:
-    """The book in an EPUB 2 or 3 file, with its title and authors."""
+def read_epub(data: bytes, name: str, max_bytes: int) -> Book:
+    """The book in an EPUB 2 or 3 file, with its title and authors. Pictures are never read."""
     try:
         with ZipFile(BytesIO(data)) as archive:
-            return _read_archive(archive, name)
+            return _read_archive(archive, name, max_bytes)
     except KeyError as error:
         raise CurationError(f"{name}: a part of this EPUB is missing. {error.args[0]}.") from None
     except (
@@ -36,14 +36,14 @@ def read_epub(data: bytes, name: str) -> Book:
         raise CurationError(f"{name}: not an EPUB, or damaged or cut short ({error}).") from None
 
 
-def _read_archive(archive: ZipFile, name: str) -> Book:
+def _read_archive(archive: ZipFile, name: str, max_bytes: int) -> Book:
     rootfile = _xml(archive, "META-INF/container.xml", name).find(".//{*}rootfile[@full-path]")
     if rootfile is None:
         raise CurationError(f"{name}: this EPUB's container.xml names no package file.")
     package_path = rootfile.get("full-path")
     package = _xml(archive, package_path, name)
     paths = _reading_order(package, posixpath.dirname(package_path))
-    _check_size(archive, paths, name)
+    _check_size(archive, paths, name, max_bytes)
     if _ENCRYPTION in archive.namelist():
         references = _xml(archive, _ENCRYPTION, name).iterfind(".//{*}CipherReference")
         if {unquote(reference.get("URI", "")) for reference in references} & set(paths):
@@ -83,13 +83,13 @@ def _authors(package: etree._Element) -> list[str]:
 
 
 def _xml(archive: ZipFile, path: str, name: str) -> etree._Element:
-    _check_size(archive, [path], name)
+    _check_size(archive, [path], name, MAX_PACKAGE_BYTES)
     return etree.fromstring(_read(archive, path), etree.XMLParser(resolve_entities=False))
 
 
-def _check_size(archive: ZipFile, paths: list[str], name: str) -> None:
-    if sum(archive.getinfo(path).file_size for path in paths) > MAX_EXPANDED_BYTES:
-        raise CurationError(f"{name}: its text expands to over {MAX_EXPANDED_BYTES >> 20} MB.")
+def _check_size(archive: ZipFile, paths: list[str], name: str, max_bytes: int) -> None:
+    if sum(archive.getinfo(path).file_size for path in paths) > max_bytes:
+        raise CurationError(f"{name}: it expands to over {max_bytes >> 20} MB.")
 
 
 def _read(archive: ZipFile, path: str) -> bytes:

@@ -2,7 +2,9 @@
 
 import glob
 import os
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -17,6 +19,8 @@ from sources.scans import sidecar_name
 from sources.selection import exclusion, word_limit
 from sources.settings import Shelf
 from sources.store import Store
+
+_SUFFIX = re.compile(r"(?:\.[A-Za-z]+){1,2}\Z")
 
 
 def select_files(
@@ -35,17 +39,29 @@ def select_files(
             sidecars = {path.with_name(name) for path in paths if (name := sidecar_name(path.name))}
             for path in sorted(set(paths) - sidecars):
                 name = Path(os.path.relpath(path, base)).as_posix()
+                if (shown := name.encode(errors="replace").decode()) != name:
+                    raise CurationError(f"The name of {shown} is not in UTF-8. Rename the file.")
                 book_id = f"file:{unicodedata.normalize('NFC', name)}"
                 candidate = Candidate(
                     book_id,
                     shelf.name,
-                    title=path.name.partition(".")[0] if path.suffix == ".gz" else path.stem,
+                    title=stem_of(path),
                     verdict=exclusion(book_id, shelf.exclude),
                     rights=shelf.rights or "not stated",
                     file_name=name,
                 )
                 chosen.setdefault(path.resolve(), candidate)
+    for book_id, count in Counter(book.book_id for book in chosen.values()).items():
+        if count > 1:
+            raise CurationError(
+                f"Two files are {book_id}, with its accents stored in two ways. Rename one."
+            )
     return list(chosen.values())
+
+
+def stem_of(path: Path) -> str:
+    """A file's name without its suffix, or both suffixes of `.jsonl.gz`."""
+    return (Path(path.stem) if path.suffix.lower() == ".gz" else path).stem
 
 
 def read_file(path: Path, name: str) -> tuple[bytes, bytes | None]:
@@ -101,9 +117,18 @@ def _matches(pattern: str, base: Path) -> Iterator[Path]:
     elif named.is_file():
         found = [named]
     else:
-        wanted = str(Path(pattern).expanduser())
-        found = [base / name for name in glob.iglob(wanted, root_dir=base, recursive=True)]  # noqa: PTH207
+        # Windows saves "A.TXT", and a Mac may store an accent apart from its letter.
+        wanted = _SUFFIX.sub(_in_any_case, str(Path(pattern).expanduser()))
+        found = [
+            base / name
+            for form in {unicodedata.normalize("NFC", wanted), unicodedata.normalize("NFD", wanted)}
+            for name in glob.iglob(form, root_dir=base, recursive=True)  # noqa: PTH207
+        ]
     return (Path(os.path.normpath(path)) for path in found if not path.is_dir())
+
+
+def _in_any_case(suffix: re.Match[str]) -> str:
+    return "".join(sign if sign == "." else f"[{sign.lower()}{sign.upper()}]" for sign in suffix[0])
 
 
 def _within(path: Path, folders: Collection[Path]) -> bool:

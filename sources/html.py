@@ -11,7 +11,7 @@ from lxml import etree
 from cleaners.book import Book, Kind
 from cleaners.errors import CurationError
 from sources.extract import NOTE_MARK, PAGE_NUMBER, Extract, Label
-from sources.html_draft import LONGEST_MARK, Draft, is_verse
+from sources.html_draft import LONGEST_HEADING, LONGEST_MARK, Draft, is_verse
 from sources.html_roles import UNSEEN, Role, role_of
 
 MAX_NESTING = 10_000  # old pages that never close <font> go two levels deeper with each paragraph
@@ -116,7 +116,7 @@ class Page:
 
     def data(self, text: str) -> None:
         if self._unseen_from is not None:
-            if self._open[self._unseen_from].tag == "title":
+            if self._open[self._unseen_from].tag == "title" and len(self.title) < LONGEST_HEADING:
                 self.title += _SPACES.sub(" ", text)
         elif self._preformatted:
             self._draft.write(text, self._label)

@@ -80,6 +80,8 @@ class Draft:
 
     def _take_cuts(self, start: int, end: int, text: str) -> list[Cut]:
         """The cuts within a span, trimmed of spaces and with any brackets that hold only them."""
+        if not self._cuts:
+            return []
         taken = []
         first = bisect_right(self._cuts, start, key=lambda cut: cut.end)
         last = bisect_left(self._cuts, end, key=lambda cut: cut.start)

@@ -32,6 +32,7 @@ _NAME_KINDS = {
     Kind.FOOTNOTE: r"(foot|end|rear)notes?(text)?\d?|ed(itors?)?note",
     Kind.SIDE_NOTE: r"side(note|bar)\d?|marginnote|marginalia",
     Kind.ADVERT: r"ads?|advert(isement)?s?",
+    Kind.SCENE_BREAK: r"tb|(thought|scene)break",
     Kind.ERRATA: r"errata",
     Kind.FURNITURE: r"page(num(ber)?|no|break)|pgnum|folio|linenum(ber)?|lnum",
     Kind.DRAMA: r"speaker|stagedir(ection)?",
@@ -39,6 +40,7 @@ _NAME_KINDS = {
 }
 _NAME = re.compile("|".join(f"(?P<{kind}>{names})" for kind, names in _NAME_KINDS.items()))
 _NOTE_MARK = re.compile(r"fn(anchor|ref)|(foot|end)?note(ref(erence)?|anchor)")
+_STANZAS = ("stanza", "group", "lg", "linegroup")
 _VERSE_LINE = re.compile(r"i\d+|line")
 _SMALL_CAPS = re.compile(r"sc|(all)?sm(all)?caps?")
 _PREFIX = re.compile(r"^(?:doc-|\w+:)|[-_]")
@@ -68,7 +70,7 @@ def role_of(tag: str, names: str) -> Role:
         labels.append(Label(_TAG_KINDS[tag], f"<{tag}> in the HTML"))
     label = min(labels, key=lambda label: label.kind is Kind.VERSE, default=None)
     if _BLOCK.fullmatch(tag):
-        return Role(True, label, stanza=not plain.keys().isdisjoint(("stanza", "lg", "linegroup")))
+        return Role(True, label, stanza=not plain.keys().isdisjoint(_STANZAS))
     if any(map(_NOTE_MARK.fullmatch, plain)):
         return Role(False, cut=NOTE_MARK)
     cut = INLINE_RULES.get(label.kind) if label else None

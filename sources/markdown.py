@@ -18,7 +18,7 @@ _FRONT_MATTER = re.compile(
 )
 _FIELD = re.compile(r"^(title|authors?):(.*(?:\n[ \t]*- .*)*)", re.M | re.I)
 _QUOTED = re.compile(r"^ {0,3}>(?: {0,3}>){0,20} ?", re.M)
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)[`~]*[ \t]*[\w+-]*[ \t]*$", re.M)
+_FENCE = re.compile(r"^ {0,3}(?:```|~~~)[`~]*+[ \t]*+[\w+-]*+[ \t]*$", re.M)
 
 # Whole lines that are a paragraph to themselves, with or without blank lines around them.
 _OWN_LINES = re.compile(
@@ -26,7 +26,7 @@ _OWN_LINES = re.compile(
     r"|(?<![^\n]\n)(?P<underlined>\w.{0,200})\n(?:=+|-{3,})[ \t]*"
     r"|(?P<rule>(?:[-*_][ \t]{0,8}){3,200})"
     r"|(?P<footnote>\[\^[^\]\s]{1,50}\]:.*(?:\n(?:\n {4}|\n\t)?(?!\[\^|#)[^\S\n]*\S.*)*)"
-    r"|(?P<reference>\[[^\]\n]{1,200}\]:[ \t]+\S*[/#.]\w\S*(?:[ \t]+[\"'(].*)?)"
+    r"|(?P<reference>\[[^\]\n]{1,200}\]:[ \t]++(?=\S*[/#.]\w)\S++(?:[ \t]+[\"'(].*)?)"
     r"|(?P<table>\|.*(?:\n\|.*)+))$",
     re.M,
 )

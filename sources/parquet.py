@@ -1,4 +1,4 @@
-"""Parquet as books."""
+"""Parquet as rows."""
 
 import datetime
 import math
@@ -9,25 +9,21 @@ from io import BytesIO
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
-from cleaners.book import Book
 from cleaners.errors import CurationError
-from sources.rows import read_row
+from sources.rows import Row, parse_row
 
 MAX_ROWS = 5_000_000  # a few bytes of Parquet can claim billions
 
 
-def read_parquet(
-    data: bytes, name: str, text_field: str, max_bytes: int, *, verbatim: bool
-) -> Iterator[Book]:
-    """A book for each row. Dates become ISO text, and other fields of raw bytes become null."""
+def read_parquet(data: bytes, name: str, text_field: str, max_bytes: int) -> Iterator[Row]:
+    """Dates become ISO text, and other fields of raw bytes become null."""
     try:
         table = _read_table(data, name, text_field, max_bytes)
     except (PolarsError, PanicException, OSError) as error:
         cause = str(error).partition("\n")[0]
         raise CurationError(f"{name}: not Parquet, or damaged or cut short ({cause}).") from None
     for number, row in enumerate(table.iter_rows(named=True), 1):
-        where = f"{name}, row {number}"
-        yield read_row(_as_json(row), number, where, text_field, verbatim=verbatim)
+        yield parse_row(_as_json(row), f"{name}, row {number}", text_field)
 
 
 def _read_table(data: bytes, name: str, text_field: str, max_bytes: int) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """Bytes to text, and plain text to a book."""
 
+import codecs
+
 from cleaners.book import Book
 from cleaners.errors import CurationError
 from cleaners.paragraphs import single_space, split_blocks, split_paragraphs
@@ -15,6 +17,8 @@ def decode(data: bytes, name: str) -> str:
     """A text file's characters, with `\\n` for its line ends."""
     from bs4 import UnicodeDammit  # slow to import, and `--help` decodes nothing
 
+    if not data.removeprefix(codecs.BOM_UTF8):  # which it would warn that it cannot decode
+        return ""
     text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     text = text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
     for signature, what in _OTHER_FORMATS.items():

@@ -64,6 +64,11 @@ def test_indents_in_verse_and_in_speeches_start_no_paragraph(block):
     assert texts(block) == [block]
 
 
+def test_a_line_that_leads_to_a_speech_is_not_verse():
+    lines = [STORY[1], "But her aunt only said,", '"We shall see."', STORY[4]]
+    assert texts("\n".join(lines)) == lines
+
+
 def test_a_sentence_to_a_line_is_not_a_paragraph_to_a_line():
     sentence = "She had walked the whole way from the station in the rain without meeting a soul."
     block = f"{sentence}\n{sentence}"

@@ -5,7 +5,7 @@ import pytest
 
 from cleaners.book import Kind
 from cleaners.errors import CurationError
-from sources import epub
+from sources.epub import read_epub
 
 PARTS = {
     "META-INF/container.xml": """<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container">
@@ -19,6 +19,7 @@ PARTS = {
     "book/a.xhtml": '<html><head><title/><script src="x"/></head><body><p>Last.</p></body></html>',
     "text/b c.xhtml": '<h1>One</h1><p>Fi<span epub:type="pagebreak" title="2"/>rst, Zoë.</p>',
 }
+LIMIT = 2**20
 LOCK = '<encryption><CipherReference URI="{}"/></encryption>'
 
 
@@ -32,7 +33,9 @@ def pack(parts):
 
 
 def test_documents_are_read_in_the_order_of_the_spine():
-    book = epub.read_epub(pack(PARTS | {"META-INF/encryption.xml": LOCK.format("a.otf")}), "a.epub")
+    book = read_epub(
+        pack(PARTS | {"META-INF/encryption.xml": LOCK.format("a.otf")}), "a.epub", LIMIT
+    )
     assert book.source == "One\n\nFirst, Zoë.\n\nLast."
     assert [(mark.n, mark.kind) for mark in book.marks] == [(0, Kind.HEADING)]
     assert (book.title, book.authors) == ("The Gate", ("Ann Reed",))
@@ -50,10 +53,9 @@ def test_documents_are_read_in_the_order_of_the_spine():
 )
 def test_a_book_that_cannot_be_read_whole_is_refused(data, cause):
     with pytest.raises(CurationError, match=rf"a\.epub: .*{cause}"):
-        epub.read_epub(data, "a.epub")
+        read_epub(data, "a.epub", LIMIT)
 
 
-def test_text_that_expands_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(epub, "MAX_EXPANDED_BYTES", 2**20)
+def test_text_that_expands_past_the_limit_is_refused():
     with pytest.raises(CurationError, match="expands to over 1 MB"):
-        epub.read_epub(pack(PARTS | {"book/a.xhtml": "a" * 2**20}), "a.epub")
+        read_epub(pack(PARTS | {"book/a.xhtml": "a" * LIMIT}), "a.epub", LIMIT)

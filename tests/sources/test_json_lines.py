@@ -52,7 +52,13 @@ def test_a_row_with_no_text_is_an_empty_book():
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('{"body": "cut sho', "not valid JSON"),
+        ('{"body": "cut sho', "cut short"),
+        ('{"body": "x",}', "remove the comma before the closing }"),
+        ("// the second volume", "cannot hold comments"),
+        ("```", "code fence"),
+        ("{'body': 'x'}", "double quotes"),
+        ('{"body": "x"} done', "Expecting value, at line 3, column 15: 'done'"),
+        ('{"body": "x", "id": ' + "9" * 5000 + "}", "too many digits"),
         ('{"content": "x", "id": 4}', "no field `body`. The fields are: `content`, `id`"),
         ('{"body": 12}', "holds 12, not text"),
         ('"just a string"', "expected an object"),

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from cleaners.errors import CurationError
-from sources.parquet import read_parquet
+from sources.formats import read_books
 
 
 def pack(**columns):
@@ -14,8 +14,8 @@ def pack(**columns):
     return data.getvalue()
 
 
-def read(data, max_bytes=2**20):
-    return list(read_parquet(data, "a.parquet", "text", max_bytes, verbatim=False))
+def read(data):
+    return list(read_books(data, "a.parquet"))
 
 
 def test_a_row_is_a_book_whose_fields_are_json_values():
@@ -38,10 +38,19 @@ def test_text_stored_as_bytes_is_read():
     [
         (pack(text=["Rain."])[:-9], "cut short"),
         (pack(body=["Rain."], year=[1847]), "The fields are: `body`, `year`"),
-        (pack(text=["Rain. " * 1000] * 200), "expands to over 1 MB"),
     ],
-    ids=["truncated", "no text field", "too large"],
+    ids=["truncated", "no text field"],
 )
 def test_a_file_that_cannot_be_read_is_named(data, cause):
     with pytest.raises(CurationError, match=rf"a\.parquet.*{cause}"):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "cause"),
+    [("Rain. " * 10_000, 2000, "expands to over 64 MB"), (None, 5_000_001, "over 5,000,000 rows")],
+    ids=["text", "rows"],
+)
+def test_a_small_file_that_expands_past_a_limit_is_refused(text, rows, cause):
+    with pytest.raises(CurationError, match=cause):
+        read(pack(text=pl.repeat(text, rows, eager=True)))
