@@ -1,6 +1,7 @@
 """Training batches. Each follows from the seed and the windows drawn, so resuming is exact."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from training.errors import TrainingError
 from training.settings import TrainSettings
 from training.tokens import Span, Tokens
+from training.tuning.examples import Examples, draw_by_weight
 
 Windows = NDArray[np.int64]
 Drawn = dict[str, list[int]]
@@ -18,6 +20,7 @@ Drawn = dict[str, list[int]]
 
 IGNORED = -100
 """A target that is not scored."""
+CONVERSATIONS = "(conversations)"
 
 
 class Group:
@@ -61,10 +64,32 @@ class Group:
         return np.concatenate(parts)
 
 
+class Talk:
+    """Conversations end to end, each as often as its weight says, cut into windows."""
+
+    def __init__(self, examples: Examples, context: int, seed: int) -> None:
+        self.examples, self.context, self.seed = examples, context, seed
+        self.per_epoch = math.ceil(examples.weights @ examples.lengths / context)
+        self._shuffle(0)
+
+    def _shuffle(self, epoch: int) -> None:
+        random = np.random.default_rng([self.seed, epoch])
+        self.stream, _ = self.examples.join(draw_by_weight(self.examples.weights, random))
+        self.epoch = epoch
+
+    def window(self, number: int) -> NDArray[np.uint16]:
+        epoch, place = divmod(number, self.per_epoch)
+        if epoch != self.epoch:
+            self._shuffle(epoch)
+        return self.stream.take(place * self.context + np.arange(self.context + 1), mode="wrap")
+
+
 class Mixture:
     """Draws windows from the groups so that each has its share at every moment of a phase."""
 
-    def __init__(self, tokens: Tokens, settings: TrainSettings, context: int) -> None:
+    def __init__(
+        self, tokens: Tokens, settings: TrainSettings, context: int, talk: Examples | None = None
+    ) -> None:
         grouped = defaultdict(list)
         for span in tokens.split("train"):
             grouped[span.document.fact(settings.mix_by)].append(span)
@@ -82,7 +107,13 @@ class Mixture:
         self.shares = {"main": self._shares(settings.mix, "mix")}
         if settings.anneal_mix:
             self.shares["anneal"] = self._shares(settings.anneal_mix, "anneal_mix")
-        self.anneal_from = 1 - settings.anneal if settings.anneal_mix else np.inf
+        self.windows = {name: group.window for name, group in self.groups.items()}
+        if talk is not None:
+            self.windows[CONVERSATIONS] = Talk(talk, context, settings.seed).window
+            share, main = settings.conversations, self.shares["main"]
+            books = self.shares.get("anneal", main) * (1 - share)
+            self.shares = {"main": np.append(main, 0), "anneal": np.append(books, share)}
+        self.anneal_from = 1 - settings.anneal if "anneal" in self.shares else np.inf
 
     def _shares(self, given: Mapping[str, float], setting: str) -> NDArray[np.float64]:
         if unknown := sorted(set(given) - set(self.groups)):
@@ -106,20 +137,20 @@ class Mixture:
     def draw(self, drawn: Drawn, rows: int, done: float) -> tuple[Windows, Drawn]:
         """The next `rows` windows, a token longer than the context, and the counts after them."""
         phase = "anneal" if done >= self.anneal_from else "main"
-        groups, shares = list(self.groups.values()), self.shares[phase]
+        groups, shares = list(self.windows.values()), self.shares[phase]
         counts = np.array(drawn.get(phase, [0] * len(groups)))
         earlier = np.sum([drawn.get(p, 0 * counts) for p in self.shares], axis=0) - counts
         windows = []
         for _ in range(rows):
             furthest_behind = int(np.argmax(shares * (counts.sum() + 1) - counts))
             number = earlier[furthest_behind] + counts[furthest_behind]
-            windows.append(groups[furthest_behind].window(int(number)))
+            windows.append(groups[furthest_behind](int(number)))
             counts[furthest_behind] += 1
         return np.stack(windows).astype(np.int64), {**drawn, phase: counts.tolist()}
 
     def achieved(self, drawn: Drawn) -> dict[str, dict[str, float]]:
         return {
-            phase: {name: n / sum(counts) for name, n in zip(self.groups, counts, strict=True)}
+            phase: {name: n / sum(counts) for name, n in zip(self.windows, counts, strict=True)}
             for phase, counts in drawn.items()
         }
 

@@ -1,7 +1,7 @@
 """What a run reports as it goes. `str(event)` is its line for a terminal or a log."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 def count(number: float) -> str:
@@ -83,6 +83,8 @@ class Evaluation:
     val_loss: float
     val_bpb: float
     shelves: dict[str, float]
+    measures: dict[str, float] = field(default_factory=dict)
+    """What else this kind of run is judged by, such as DPO's margin."""
 
     def __str__(self) -> str:
         shelves = ", ".join(f"{name} {bpb:.3f}" for name, bpb in self.shelves.items())
@@ -90,6 +92,7 @@ class Evaluation:
             f"step {self.step:,}, {count(self.tokens)} tokens: validation loss "
             f"{self.val_loss:.3f}, {self.val_bpb:.3f} bits per byte"
             + (f" ({shelves})" if len(self.shelves) > 1 else "")
+            + "".join(f", {name.replace('_', ' ')} {n:.3f}" for name, n in self.measures.items())
         )
 
 

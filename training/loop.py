@@ -16,7 +16,7 @@ from training.events import Evaluation, Notice, Progress, Report, Sample
 from training.model import Model
 from training.runs import Run
 from training.signals import StopSignals
-from training.trainer import Batch, Objective, Trainer
+from training.trainer import Batch, Objective, Trainer, likelihood
 from training.validation import Score
 
 PROGRESS_SECONDS = 10.0
@@ -44,7 +44,7 @@ class Course:
     """From the state and the share of the run done. It must depend on nothing else."""
     score: Callable[[Trainer], Score]
     sample: Callable[[Model], str]
-    objective: Objective = torch.sum
+    objective: Objective = likelihood
 
 
 class Diverged(TrainingError):
@@ -151,6 +151,7 @@ class Loop:
             val_loss=score.loss,
             val_bpb=score.bpb,
             shelves=score.shelves,
+            measures=score.measures,
         )
         keep_weights(self.run, state.step, self.trainer.published.state_dict())
         for event in (evaluation, Sample(state.step, self.course.sample(self.trainer.published))):

@@ -16,6 +16,7 @@ from training.runs import Run, parse_reference
 from training.settings import TrainSettings
 
 JOB_FILE = "job.json"
+CODE = Path(__file__).parent
 PYPROJECT = """\
 [build-system]
 requires = ["hatchling"]
@@ -58,6 +59,8 @@ def pack(build: Path, run: Path, settings: TrainSettings, out: Path) -> None:
         raise TrainingError(f"{out} exists and is not an archive. Choose another --out.")
     with stored.locked():
         if stored.exists():
+            if stored.record().tuning:
+                raise TrainingError(f"Run {stored.name} is a tuning, which runs in its workspace.")
             source, record = stored.find_build(build), stored.record()
             if record.summary:
                 raise TrainingError(f"Run {stored.name} has finished. Pack a new name.")
@@ -71,7 +74,7 @@ def pack(build: Path, run: Path, settings: TrainSettings, out: Path) -> None:
             f"runs/{owner.name}/{path.relative_to(owner.folder)}": path for owner, path in files
         }
         members |= {f"builds/{source.id}/{name}": source.folder / name for name in BUILD_FILES}
-        members |= {f"training/{path.name}": path for path in Path(__file__).parent.glob("*.py")}
+        members |= {f"training/{path.relative_to(CODE)}": path for path in CODE.rglob("*.py")}
         # The device and its tuning are for the other machine to choose.
         portable = settings.model_dump(exclude={"device", "threads", "micro_batch"})
         job = Job(name=stored.name, build=f"builds/{source.id}", settings=TrainSettings(**portable))

@@ -17,8 +17,9 @@ from training.errors import TrainingError
 from training.events import Evaluation, Sample, Summary
 from training.files import PARTIAL, write_bytes, write_json
 from training.plans import Plan
-from training.settings import OPERATIONAL, TrainSettings
+from training.settings import OPERATIONAL, RunSettings, TrainSettings
 from training.tokenizer import Tokenizer
+from training.tuning.settings import Tuning
 
 RUN_FORMAT = 1
 RUN_NAME = re.compile(r"\w[\w.+-]*")
@@ -29,6 +30,7 @@ class Record(BaseModel):
 
     format: int = RUN_FORMAT
     build_id: str
+    """Empty for a model trained on files of conversations alone."""
     build_path: str
     """Relative to the run, so that a workspace can move."""
     corpus: dict[str, Any]
@@ -38,13 +40,28 @@ class Record(BaseModel):
     started_from: str | None = None
     control: str | None = None
     control_example: dict[str, str] = {}
+    anneal_tags: dict[str, tuple[float, float]] = {}
+    """Each weighted tag's share of the anneal's conversations, without its weight and with it."""
+    tuning: Tuning | None = None
     summary: Summary | None = None
+
+    @property
+    def converses(self) -> bool:
+        """Whether the model has been trained on the chat template."""
+        return bool(self.tuning or self.settings.conversations)
 
 
 def run_folder(runs: Path, name: str) -> Path:
     if not RUN_NAME.fullmatch(name):
         raise TrainingError(f"{name!r} cannot name a run. Use letters, digits, '-', '_' and '.'.")
     return runs / name
+
+
+def list_runs(runs: Path) -> list["Run"]:
+    """The runs that have a checkpoint, the one trained last first."""
+    found = [Run(path.parent) for path in runs.glob("*/run.json")]
+    trained = [run for run in found if run.metrics_file.exists()]
+    return sorted(trained, key=lambda run: run.metrics_file.stat().st_mtime_ns, reverse=True)
 
 
 def parse_reference(runs: Path, reference: str) -> tuple["Run", int | None]:
@@ -64,6 +81,8 @@ class Run:
         self.champion_file = folder / "champion.json"
         self.metrics_file = folder / "metrics.jsonl"
         self.samples_file = folder / "samples.jsonl"
+        self.prompts_file = folder / "prompts.txt"
+        self.examples_file = folder / "examples.safetensors"
         self.checkpoints = folder / "checkpoints"
         self.resume_file = self.checkpoints / "resume.safetensors"
 
@@ -95,12 +114,19 @@ class Run:
         except (OSError, RuntimeError, ValueError):
             raise TrainingError(f"{self.tokenizer_file} is missing or damaged.") from None
 
-    def refuse_changes(self, settings: TrainSettings) -> None:
-        before = self.record().settings.model_dump(exclude=set(OPERATIONAL))
+    def refuse_changes(self, settings: RunSettings) -> None:
+        record = self.record()
+        recorded = record.tuning.settings if record.tuning else record.settings
+        if type(recorded) is not type(settings):
+            command = "tune" if record.tuning else "pretrain"
+            raise TrainingError(
+                f"Run {self.name} was made by `bookloom {command}`. Choose another name."
+            )
+        before, now = (s.model_dump(exclude=set(OPERATIONAL)) for s in (recorded, settings))
         changes = [
-            f"{name} was {_shown(value)} and is now {_shown(getattr(settings, name))}"
+            f"{name} was {_shown(value)} and is now {_shown(now[name])}"
             for name, value in before.items()
-            if value != getattr(settings, name)
+            if value != now[name]
         ]
         if changes:
             raise TrainingError(

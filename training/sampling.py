@@ -3,7 +3,7 @@
 import codecs
 import math
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -99,9 +99,16 @@ class Writer:
 
     @torch.no_grad()
     def generate(
-        self, opening: Sequence[int], sampling: Sampling, heading: Sequence[int] = ()
+        self,
+        opening: Sequence[int],
+        sampling: Sampling,
+        heading: Sequence[int] = (),
+        bias: Callable[[Sequence[int]], Tensor | float] = lambda _: 0.0,
     ) -> Iterator[int]:
-        """Tokens after `opening`. `heading` stays in front when the window moves on."""
+        """Tokens after `opening`. `heading` stays in front when the window moves on.
+
+        `bias` gives what to add to the logits, from the tokens written so far.
+        """
         model = self.model.eval()
         context, device = model.shape.context, model.embedding.device
         seed = secrets.randbits(63) if sampling.seed is None else sampling.seed
@@ -114,7 +121,7 @@ class Writer:
                 cache = model.new_cache()
             unread = torch.tensor([window[cache[0].length :]], device=device)
             logits = model.logits(unread, cache if sampling.cached else None)[0, -1]
-            token = choose_token(logits.cpu().double(), written, sampling, random)
+            token = choose_token(logits.cpu().double() + bias(written), written, sampling, random)
             window.append(token)
             written.append(token)
             yield token

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from training.conversation.weights import TagWeights
 from training.errors import TrainingError
 
 Size = Literal["auto", "tiny", "mini", "small", "base", "medium", "large"]
@@ -36,8 +37,8 @@ OPERATIONAL = frozenset(
 )
 
 
-class TrainSettings(BaseModel):
-    """What to train. With nothing set, the size and the length suit the corpus and the device."""
+class RunSettings(BaseModel):
+    """What pretraining and tuning have in common."""
 
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
@@ -86,19 +87,6 @@ class TrainSettings(BaseModel):
     average: Share | None = None
     """Keep a moving average of the weights over about this share of the steps. 0 is off."""
 
-    mix_by: str = "shelf"
-    """What `mix` and `anneal_mix` name: "shelf", "origin", "author" or a field of the documents."""
-    mix: dict[str, Share] = {}
-    """Shares of the tokens, as { gothic = 0.3 }. Groups left out divide the rest by their size."""
-    anneal_mix: dict[str, Share] = {}
-    """Shares of the tokens in the closing anneal."""
-    anneal: float = Field(default=0.2, gt=0, le=1)
-    """The closing share of the run that uses `anneal_mix`."""
-    control: str | None = None
-    """A line to put before each document, made from its fields, as "by {author}"."""
-    fraction: float = Field(default=1.0, gt=0, le=1)
-    """Train on this share of the training text. A smaller share lies inside a larger one."""
-
     evaluations: PositiveInt | None = None
     """How many times to validate, sample and keep a checkpoint, evenly spaced."""
     val_tokens: PositiveInt | None = None
@@ -139,19 +127,16 @@ class TrainSettings(BaseModel):
     def _consistent(self) -> Self:
         if self.tokens and self.epochs:
             raise ValueError("give tokens or epochs, not both")
-        for name, shares in (("mix", self.mix), ("anneal_mix", self.anneal_mix)):
-            if round(sum(shares.values()), 6) > 1:
-                raise ValueError(f"the shares in {name} add up to more than 1")
         return self
 
-    def override(self, changes: Mapping[str, Any]) -> "TrainSettings":
+    def override(self, changes: Mapping[str, Any]) -> Self:
         """Apply a command line over a recipe. None is no change; a new budget replaces the old."""
         given = {key: value for key, value in changes.items() if value is not None}
         kept = self.model_dump(exclude_defaults=True)
         if any(key in given for key in BUDGETS):
             kept = {key: value for key, value in kept.items() if key not in BUDGETS}
         try:
-            return TrainSettings.model_validate(kept | given)
+            return self.model_validate(kept | given)
         except ValidationError as error:
             faults = (
                 f"{'.'.join(map(str, fault['loc'])) or 'settings'}: "
@@ -159,6 +144,36 @@ class TrainSettings(BaseModel):
                 for fault in error.errors()
             )
             raise TrainingError("Bad training setting. " + "; ".join(faults)) from None
+
+
+class TrainSettings(RunSettings):
+    """What to train. With nothing set, the size and the length suit the corpus and the device."""
+
+    mix_by: str = "shelf"
+    """What `mix` and `anneal_mix` name: "shelf", "origin", "author" or a field of the documents."""
+    mix: dict[str, Share] = {}
+    """Shares of the tokens, as { gothic = 0.3 }. Groups left out divide the rest by their size."""
+    anneal_mix: dict[str, Share] = {}
+    """Shares of the tokens in the closing anneal."""
+    anneal: float = Field(default=0.2, gt=0, le=1)
+    """The closing share of the run that uses `anneal_mix` and `conversations`."""
+    conversations: Share = 0.0
+    """The share of the anneal's tokens that are conversations mined from the books."""
+    conversation_weights: TagWeights = Field(default_factory=dict)
+    """Weights by tag for those conversations, as { sex.female = 2 }."""
+    control: str | None = None
+    """A line to put before each document, made from its fields, as "by {author}"."""
+    fraction: float = Field(default=1.0, gt=0, le=1)
+    """Train on this share of the training text. A smaller share lies inside a larger one."""
+
+    @model_validator(mode="after")
+    def _shares_fit(self) -> Self:
+        for name, shares in (("mix", self.mix), ("anneal_mix", self.anneal_mix)):
+            if round(sum(shares.values()), 6) > 1:
+                raise ValueError(f"the shares in {name} add up to more than 1")
+        if self.conversation_weights and not self.conversations:
+            raise ValueError("conversation_weights needs a share of `conversations` above 0")
+        return self
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

@@ -26,14 +26,20 @@ GRADIENT_CLIP = 1.0
 class Batch:
     inputs: Windows
     targets: Windows
+    cases: int | None = None
+    """What the step's loss is a mean over, if not its target tokens."""
 
     @property
     def tokens(self) -> int:
         return int((self.targets != IGNORED).sum())
 
 
-Objective = Callable[[Tensor], Tensor]
-"""From a pass's loss for each target to its part of the step's summed loss."""
+Objective = Callable[[Tensor, Tensor, Tensor], Tensor]
+"""From a pass's loss for each target, its inputs and its targets, to its part of the step's sum."""
+
+
+def likelihood(losses: Tensor, _inputs: Tensor, _targets: Tensor) -> Tensor:
+    return losses.sum()
 
 
 class Trainer:
@@ -71,7 +77,7 @@ class Trainer:
         # Never non_blocking: on MPS that has corrupted data.
         return torch.from_numpy(np.ascontiguousarray(rows)).to(self.hardware.device)
 
-    def backward(self, batch: Batch, step: int, objective: Objective = torch.sum) -> Tensor:
+    def backward(self, batch: Batch, step: int, objective: Objective = likelihood) -> Tensor:
         """Gradients of the mean loss, and this process's part of it. No weight changes."""
         hardware = self.hardware
         self.model.train()
@@ -84,7 +90,7 @@ class Trainer:
         mine = slice(hardware.rank, None, hardware.world)
         inputs = self._on_device(np.pad(batch.inputs, padding)[mine])
         targets = self._on_device(np.pad(batch.targets, padding, constant_values=IGNORED)[mine])
-        tokens = max(1, batch.tokens)
+        cases = max(1, batch.cases or batch.tokens)
         total = torch.zeros((), device=hardware.device)
         for start in range(0, len(inputs), self.micro_batch):
             rows = slice(start, start + self.micro_batch)
@@ -93,7 +99,8 @@ class Trainer:
             shared = isinstance(forward, DistributedDataParallel)
             with forward.no_sync() if early and shared else nullcontext():  # type: ignore[operator]
                 with hardware.autocast():
-                    loss = objective(forward(inputs[rows], targets[rows])) / tokens
+                    losses = forward(inputs[rows], targets[rows])
+                    loss = objective(losses, inputs[rows], targets[rows]) / cases
                 # DDP averages over the processes, and we want their sum.
                 torch.autograd.backward(loss * hardware.world)
             total += loss.detach()

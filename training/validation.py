@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Score:
     loss: float
     bpb: float
     shelves: dict[str, float]
+    measures: dict[str, float] = field(default_factory=dict)
 
 
 class Validation:

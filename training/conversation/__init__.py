@@ -1,0 +1,1 @@
+"""Talking with a tuned model: the template, replies, prompt files and the grade log."""

@@ -1,0 +1,1 @@
+"""Supervised tuning and DPO, on the one training loop."""
