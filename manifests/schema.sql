@@ -148,3 +148,40 @@ COMMENT ON VIEW funnel IS 'Books kept, and books left out by cause.';
 CREATE VIEW review AS
 SELECT book_id, title, authors, shelf, reason FROM books WHERE status = 'review';
 COMMENT ON VIEW review IS 'Books held until the recipe includes or excludes them.';
+
+CREATE VIEW shelves AS
+SELECT shelf, count(*) AS books, sum(words)::BIGINT AS words,
+    round(sum(words) / sum(sum(words)) OVER (), 4) AS share
+FROM books WHERE status = 'kept' GROUP BY shelf ORDER BY words DESC, shelf;
+COMMENT ON VIEW shelves IS 'Books and words in the corpus, by shelf.';
+
+CREATE VIEW authors AS
+SELECT author, count(*) AS books, sum(words)::BIGINT AS words,
+    round(sum(words) / (SELECT sum(words) FROM books), 4) AS share
+FROM (SELECT unnest(string_split(authors, '; ')) AS author, words FROM books WHERE status = 'kept')
+GROUP BY author ORDER BY words DESC, author;
+COMMENT ON VIEW authors IS 'Books and words in the corpus, by author. A joint book counts for each.';
+
+CREATE VIEW cuts AS
+SELECT book_id, title, n, kind, paragraphs.reason, paragraphs.words, text
+FROM paragraphs JOIN books USING (book_id) WHERE NOT kept AND status = 'kept';
+COMMENT ON VIEW cuts IS 'Each paragraph that was cut from a book in the corpus.';
+
+CREATE VIEW cuts_by_kind AS
+SELECT kind, count(*) AS paragraphs, sum(words)::BIGINT AS words, count(DISTINCT book_id) AS books
+FROM cuts GROUP BY kind ORDER BY words DESC, kind;
+COMMENT ON VIEW cuts_by_kind IS 'How much of each kind was cut from the books in the corpus.';
+
+CREATE VIEW changes AS
+SELECT rule, before, after, count(*) AS times, count(DISTINCT book_id) AS books,
+    min(confidence) AS least_confidence
+FROM edits JOIN paragraphs USING (book_id, n) WHERE kept
+GROUP BY rule, before, after ORDER BY times DESC, rule, before, after;
+COMMENT ON VIEW changes IS 'Each distinct edit in the corpus''s text, commonest first.';
+
+CREATE VIEW shared_text AS
+SELECT duplicates.book_id, book.title, other_id, other.title AS other_title, share, other_share,
+    outcome
+FROM duplicates JOIN books AS book USING (book_id) JOIN books AS other ON other.book_id = other_id
+ORDER BY share DESC, duplicates.book_id, other_id;
+COMMENT ON VIEW shared_text IS 'The duplicates, with both titles.';
