@@ -8,7 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from bookloom import corpus_commands, file_commands, flow_commands, model_commands
+from bookloom import corpus_commands, dialogue_commands, file_commands, flow_commands, model_commands
 from bookloom.output import printable
 from cleaners.errors import CurationError
 from training.errors import TrainingError
@@ -40,7 +40,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (corpus_commands, flow_commands, file_commands, model_commands):
+for commands in (corpus_commands, flow_commands, file_commands, model_commands, dialogue_commands):
     app.add_typer(commands.app)
 
 

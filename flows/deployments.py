@@ -14,9 +14,11 @@ from prefect.workers.process import ProcessWorker
 
 from corpus.workspace import Workspace
 from flows.build_corpus import build_corpus
+from flows.mine import mine
 from flows.pretrain import pretrain
+from flows.probe import probe
 
-FLOWS: tuple[Flow[..., Any], ...] = (build_corpus, pretrain)
+FLOWS: tuple[Flow[..., Any], ...] = (build_corpus, pretrain, mine, probe)
 
 
 def serve(workspace: Workspace, pool: str | None, greeting: str) -> None:

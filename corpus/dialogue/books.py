@@ -23,6 +23,8 @@ def mine_book(paragraphs: Sequence[Paragraph]) -> list[list[Turn]]:
             prose[at] = prose[at]._replace(text="")
     conversations += prose_conversations(prose)
     conversations.sort(key=lambda turns: (turns[0].n, turns[0].start))
-    said = [turn.text.replace("_", "") for turns in conversations for turn in turns]
-    texts = iter(lay_out_all(said, [False] * len(said)))
-    return [[Turn(next(texts), *turn[1:]) for turn in turns] for turns in conversations]
+    turns = [turn for conversation in conversations for turn in conversation]
+    texts = lay_out_all([turn.text.replace("_", "") for turn in turns], [False] * len(turns))
+    for turn, text in zip(turns, texts, strict=True):
+        turn.text = text
+    return conversations

@@ -1,35 +1,34 @@
 """The conversations of a file outside any workspace."""
 
 import json
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from cleaners.book import Book, Paragraph
+from cleaners.book import Book, Kind, Paragraph
 from cleaners.errors import CurationError
 from cleaners.structure.boilerplate import mark_boilerplate
 from cleaners.structure.outline import Outline
 from corpus.dialogue.books import INTERRUPTIONS, SPOKEN_KINDS, mine_book
-from sources.files import read_file
-from sources.formats import read_books
+from sources.formats import check_file, read_books
 from sources.store import write_whole
 
 # One character for one, so that offsets hold.
 _STRAIGHT = dict.fromkeys("‘’‚`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("–―", "—")
-_INSERTED = re.compile(r"\s{0,80}+\[(?:Illustration|Footnote|Sidenote|Picture|Pg|Page)\b")
+_INSERTED = ("[Illustration", "[Picture", "[Footnote", "[Sidenote", "[Pg", "[Page")
 
 
 def mine_file(path: Path, output: Path, field: str = "text") -> tuple[int, int]:
     """Writes a conversation a line. Gives the numbers of conversations and of turns."""
-    data, sidecar = read_file(path, str(path))
+    if not path.is_file():
+        raise CurationError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}.")
+    check_file(str(path), path.stat().st_size)
     if output.is_dir():
         raise CurationError(f"--out {output} is a folder. Give a file's name.")
     if output.exists() and output.samefile(path):
         raise CurationError(f"The result would replace the input {path}. Choose another --out.")
     lines, count = [], 0
-    for book in read_books(data, str(path), text_field=field, sidecar=sidecar):
+    for book in read_books(path.read_bytes(), str(path), text_field=field):
         part = {"book": book.part} if book.part else {}
-        for turns in mine_book(list(book_paragraphs(book))):
+        for turns in mine_book(book_paragraphs(book)):
             rows = [{"text": t.text, "start": t.start, "end": t.end, "sex": t.sex} for t in turns]
             lines.append(json.dumps({"turns": rows} | part) + "\n")
             count += len(turns)
@@ -37,17 +36,23 @@ def mine_file(path: Path, output: Path, field: str = "text") -> tuple[int, int]:
     return len(lines), count
 
 
-def book_paragraphs(book: Book) -> Iterator[Paragraph]:
-    """As the miner takes them: quotes straight, and the licence and what the file marks left out."""
-    source = book.source
-    for mark, straight in _STRAIGHT.items():
-        source = source.replace(mark, straight)
+def book_paragraphs(book: Book) -> list[Paragraph]:
+    """As the miner takes them: quotes straight, and no licence, captions or notes."""
+    paragraphs = list(book.paragraphs)
+    if not book.source.isascii() or "`" in book.source:
+        source = book.source
+        for mark, straight in _STRAIGHT.items():
+            source = source.replace(mark, straight)
+        paragraphs = [
+            Paragraph(n, start, end, source[start:end]) for n, start, end, _ in paragraphs
+        ]
     kinds = {mark.n: mark.kind for mark in (*book.marks, *mark_boilerplate(Outline(book)))}
-    for n, start, end, _ in book.paragraphs:
-        text, kind = source[start:end], kinds.get(n)
-        if kind in INTERRUPTIONS or _INSERTED.match(text):
-            continue
-        if kind and kind not in SPOKEN_KINDS:
-            text = ""
-        inset = len(text) - len(text.lstrip())
-        yield Paragraph(n, start + inset, end, text.strip())
+    for n, _, end, text in paragraphs:
+        if text[0].isspace() or text[-1].isspace():
+            paragraphs[n] = Paragraph(n, end - len(text.lstrip()), end, text := text.strip())
+        if text.startswith(_INSERTED):
+            kinds[n] = Kind.CAPTION
+    for n, kind in kinds.items():
+        if kind not in SPOKEN_KINDS:
+            paragraphs[n] = Paragraph(n, 0, 0, "")
+    return [paragraph for paragraph in paragraphs if kinds.get(paragraph.n) not in INTERRUPTIONS]

@@ -133,7 +133,7 @@ def _speech(label: _Label, paragraphs: Sequence[Paragraph]) -> tuple[Turn | None
     text = _DIRECTION.sub(_spoken_brackets, body.text).strip(" \n—-:")
     if label.aside or any(map(_ASIDE.match, directions)) or not any(map(str.isalpha, text)):
         return None, True
-    text = sentences.finish(sentences.begin(" ".join(text.split())))
+    text = sentences.whole(" ".join(text.split()))
     return Turn(text, body.n, body.n, body.start, body.end, _sex(label.name)), ends
 
 

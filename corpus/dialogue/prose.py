@@ -4,54 +4,77 @@ from collections.abc import Iterator, Sequence
 
 from cleaners.book import Paragraph
 from corpus.dialogue import sentences
-from corpus.dialogue.cues import Voice, cues, voices
-from corpus.dialogue.people import Sex, compare
+from corpus.dialogue.cues import cues, is_plain_reply
+from corpus.dialogue.people import compare
+from corpus.dialogue.speakers import follow_speakers, sex_of
 from corpus.dialogue.speeches import Speech, find_speeches
 from corpus.dialogue.turns import Turn
 from corpus.dialogue.weights import WEIGHTS
 
-# A pair is kept if the odds that it is a reply are at least e to this power.
-MIN_LOG_ODDS = 1.4
+# A doubtful pair is kept if the odds that it is a reply are at least e to this power.
+MIN_LOG_ODDS = 1.7
 # Past this much narration the talk has moved on, whoever speaks next.
-MAX_DISTANCE = 1000
+MAX_DISTANCE = 800
 # One speaker's speeches are one turn across this much.
 MAX_PAUSE = 300
+# Quotations that are all this long, and never tagged, are extracts or letters.
+LEAST_EXTRACT = 300
 
 
-def prose_conversations(paragraphs: Sequence[Paragraph]) -> Iterator[list[Turn]]:
-    run: list[Voice] = []
+def prose_conversations(paragraphs: Sequence[Paragraph]) -> list[list[Turn]]:
+    runs: list[list[Speech]] = []
     for first, second, seen in pairs(paragraphs):
-        if sum([WEIGHTS.get(cue, 0.0) for cue in seen]) < MIN_LOG_ODDS:
+        if seen and sum([WEIGHTS.get(cue, 0.0) for cue in seen]) < MIN_LOG_ODDS:
             continue
-        if run and run[-1] is not first:
-            yield list(map(_turn, run))
-            run = []
-        run += [second] if run else [first, second]
-    if run:
-        yield list(map(_turn, run))
+        if not runs or runs[-1][-1] is not first:
+            runs.append([first])
+        runs[-1].append(second)
+    return [
+        list(map(_turn, run))
+        for run in runs
+        if any(speech.tag or speech.end - speech.start < LEAST_EXTRACT for speech in run)
+    ]
 
 
-def pairs(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Voice, Voice, Iterator[str]]]:
-    """Each two spoken turns in a row that are near enough to be an exchange, with their cues."""
-    heard = voices(_whole_turns(find_speeches(paragraphs)))
-    for earlier, first, second in zip([None, *heard], heard, heard[1:], strict=False):
-        if first.speech.spoken and second.speech.spoken and second.speech.distance <= MAX_DISTANCE:
-            yield first, second, cues(earlier, first, second)
+def pairs(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Speech, Speech, list[str]]]:
+    """Each two turns that may be an exchange, with the cues to weigh if there is any doubt."""
+    turns = _whole_turns(find_speeches(paragraphs))
+    follow_speakers(turns)
+    cast = {name for who in {turn.speaker for turn in turns} if who for name in who.names}
+    for earlier, a, b in zip([None, *turns], turns, turns[1:], strict=False):
+        if not (a.spoken and b.spoken) or b.distance > MAX_DISTANCE:
+            continue
+        if a.last_n == b.n:
+            if _answers_inline(a, b):
+                yield a, b, []
+        else:
+            yield a, b, [] if is_plain_reply(a, b) else list(cues(earlier, a, b, cast))
+
+
+def _answers_inline(a: Speech, b: Speech) -> bool:
+    """Older books run a whole conversation into one paragraph. It takes a clear sign to part it."""
+    likeness = compare(a.from_above, b.from_below)
+    if b.distance > MAX_PAUSE or likeness == "same":
+        return False
+    if b.tag and (b.tag.manner == "replies" or compare(a.speaker, b.speaker) == "different"):
+        return True
+    back_to_back = b.start - a.end < 8
+    return back_to_back and likeness != "alike" and bool(a.tag or b.tag or a.pieces[-1][-1] == "?")
 
 
 def _whole_turns(speeches: Sequence[Speech]) -> list[Speech]:
-    turns: list[Speech] = []
-    for speech in speeches:
-        if not turns or not _carries_on(turns[-1], speech):
+    turns = list(speeches[:1])
+    for speech in speeches[1:]:
+        turn = turns[-1]
+        if not (turn.unclosed or speech.speaker) or not _carries_on(turn, speech):
             turns.append(speech)
             continue
-        turn = turns[-1]
-        gap = "\n\n" if turn.unclosed else ""
         if not turn.unclosed:
             turn.pieces[-1] = sentences.finish(turn.pieces[-1])
-        turn.pieces += [gap + sentences.begin(speech.pieces[0]), *speech.pieces[1:]]
-        turn.last_n, turn.end, turn.unclosed = speech.last_n, speech.end, speech.unclosed
-        turn.speaker = turn.speaker or speech.speaker
+        turn.pieces += [sentences.begin(speech.pieces[0]), *speech.pieces[1:]]
+        turn.last_n, turn.end, turn.sequel = speech.last_n, speech.end, speech.sequel
+        turn.unclosed, turn.spoken = speech.unclosed, turn.spoken and speech.spoken
+        turn.tag, turn.speaker = turn.tag or speech.tag, turn.speaker or speech.speaker
     return turns
 
 
@@ -68,14 +91,7 @@ def _carries_on(turn: Speech, speech: Speech) -> bool:
     return likeness == "same" or (likeness == "alike" and (inline or manner == "goes on"))
 
 
-def _turn(voice: Voice) -> Turn:
-    speech = voice.speech
-    return Turn(speech.text, speech.n, speech.last_n, speech.start, speech.end, _sex(voice))
-
-
-def _sex(voice: Voice) -> Sex | None:
-    """From the turn's own tag, or from the same speaker's last and next if they do not disagree."""
-    if voice.speech.speaker:
-        return voice.speech.speaker.sex
-    sexes = {who.sex for who in (voice.from_above, voice.from_below) if who and who.sex}
-    return sexes.pop() if len(sexes) == 1 else None
+def _turn(speech: Speech) -> Turn:
+    asks = speech.tag is not None and speech.tag.manner == "asks"
+    text = sentences.whole(" ".join(speech.pieces), asks)
+    return Turn(text, speech.n, speech.last_n, speech.start, speech.end, sex_of(speech))

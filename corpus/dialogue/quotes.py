@@ -7,7 +7,9 @@ import re
 from collections.abc import Sequence
 
 # Start and end leave out the marks. A quotation that is never closed ends with its paragraph.
-Span = tuple[int, int]
+# One that is not sound has another opened inside it in the same marks: a closing mark was lost, or
+# the paragraph is part of a tale, and narration cannot be told from speech.
+Span = tuple[int, int, bool]  # start, end, sound
 
 # A book's speech is in a kind of mark if that ends this share of the tagged speeches. Speech within
 # speech, which takes the other kind, stays below it.
@@ -33,32 +35,40 @@ _CLOSES = {
 }
 _CLOSES_A_WORD = re.compile(r"'(?<=\w')(?<!in')(?<!\b[oait]')(?<!\b(?:an|th|wi|ha|fu)')(?!\w)")
 _CLOSES_BEFORE_TAG = re.compile(r"'(?<=\w')(?:(?=,?\s(?:s?he\s|I\s)?(?:said|[a-z]+[ik]ed)\b)|\.?$)")
-_REOPENS = re.compile(r"'(?<=\s')[A-Z]")
+_REOPENS = re.compile(r"'(?<=\s')(?!T(?:is|w[aeio])\w*\b)[A-Z]")
+# Tags are counted in this many characters of a book, taken from all through it.
+SAMPLE = 150_000
 
 
 def speech_marks(texts: Sequence[str]) -> str:
     """The marks that a book puts round speech: one kind, or both in a collection."""
-    whole = "\n".join(texts)
+    step = 1 + sum(map(len, texts)) // SAMPLE
+    whole = "\n".join(texts[::step])
     counts = {mark: len(pattern.findall(whole)) for mark, pattern in _TAGGED.items()}
     least = MIN_STYLE_SHARE * sum(counts.values())
     return "".join(mark for mark, count in counts.items() if count >= least)
 
 
 def find_quotes(text: str, marks: str) -> list[Span]:
-    """The outermost quotations. Where two kinds of mark are in use, the first to open is outside."""
+    """The outermost quotations. Of two kinds of mark, the first to open is the outer."""
     if len(marks) > 1:
         opened = [(found.start(), mark) for mark in marks if (found := _OPENS[mark].search(text))]
         marks = min(opened)[1] if opened else '"'
+    spans: list[Span] = []
+    if marks not in text:
+        return spans
     opens, closes = _OPENS[marks].search, _CLOSES[marks].search
-    spans = []
     end = sure = -1
-    while opening := opens(text, end + 1):
+    while end + 2 < len(text) and (opening := opens(text, end + 1)):
         start = opening.end()
         if sure < start:
             closing = closes(text, start + 1)
             sure = closing.start() if closing else len(text)
-        end = sure if marks == '"' else _single_end(text, start, sure)
-        spans.append((start, end))
+        end, sound = sure, text.find(marks, start + 1, sure) < 0
+        if not sound and marks == "'":
+            end = _single_end(text, start, sure)
+            sound = not _REOPENS.search(text, start + 1, end)
+        spans.append((start, end, sound))
     return spans
 
 

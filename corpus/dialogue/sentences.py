@@ -9,7 +9,24 @@ _QUESTION = re.compile(
     r"(?i)(?:(?:and|but|pray|well|then),? )?(?:wh(?:at|o|y|ere|en|ich)|how|is|are|was|were|do|does"
     r"|did|have|has|can|could|will|would|shall|should|may)\b"
 )
+# Older books set the tag inside the marks: "Indeed (said he) I do."
+_TAG_IN_BRACKETS = re.compile(
+    r"\((?:s?he\s|I\s)?(?:said|says|cried|replied|answered|continued|added|returned|exclaimed)\b"
+    r"[^()]{0,80}\),?\s?"
+)
+# The comma belongs to the tag in "It is," said he, "true" and "I think," said he, "that".
+_HANGS = re.compile(
+    r"\b(?:(?:is|was|are|were|am|have|has|had|shall|will|must|can|should|would|the|a|of|to|my|your)"
+    r", (?!(?:and|but|for|if|or|my|sir|madam|ma'am|indeed|though|you|as|because)\b)[a-z]"
+    r"|(?:think|believe|hope|suppose|know|mean|means|say|see|fear|wish|sure|afraid), that\b)"
+)
 _TAIL = 8  # characters enough to hold a stop and the marks that close after it
+
+
+def whole(text: str, asks: bool = False) -> str:
+    if "(" in text:
+        text = _TAG_IN_BRACKETS.sub("", text).strip() or text
+    return finish(begin(text), asks)
 
 
 def begin(piece: str) -> str:
@@ -19,14 +36,15 @@ def begin(piece: str) -> str:
 
 
 def finish(piece: str, asks: bool = False) -> str:
-    """With a stop in place of the comma that led to "said he". A speech cut short keeps its dash."""
+    """With a stop for the comma that led to "said he". A speech cut short keeps its dash."""
     if piece[-1:] in ".!?":
         return piece
     is_question = asks and _QUESTION.match(piece) and not any(stop in piece for stop in ".!?")
     stop = "?" if is_question else "."
     tail = max(0, len(piece) - _TAIL)
     if pause := _PAUSE_AT_END.search(piece, tail):
-        return finish(piece[: pause.start()].rstrip(",;: "), asks) + pause[1]
+        body = piece[: pause.start()].rstrip(",;: ")
+        return body + ("" if body[-1:] in ".!?" else stop) + pause[1]
     return piece if _STOP_AT_END.search(piece, tail) else piece + stop
 
 
@@ -39,4 +57,6 @@ def join(piece: str, narration: str, following: str) -> tuple[str, str]:
         return piece[:-1] + stop, following
     if piece[-1].isalnum() and narration.startswith(","):  # the comma was set outside the mark
         return piece + ",", following
+    if piece[-1] == "," and _HANGS.match(f"{piece[piece.rfind(' ') + 1 :]} {following[:9]}"):
+        return piece[:-1], following
     return piece, following

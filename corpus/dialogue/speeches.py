@@ -1,7 +1,7 @@
 """From paragraphs of prose to speeches: which quotations are spoken, and which go together."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cleaners.book import Paragraph
@@ -12,8 +12,11 @@ from corpus.dialogue.tags import SENTENCE_END, Tag, tag_after, tag_before
 
 # Hand-wrapped prose fills its lines past this, and most verse does not.
 LONGEST_VERSE = 58
+LONGEST_HEADING = 100
 # Further than this from the last piece of speech, an untagged quotation may be anyone's.
 MAX_INTERRUPTION = 300
+# What a tag's sentence has beyond this many characters is narration.
+TAG_LENGTH = 80
 # A heading, or a cut that may have held speech, counts as this much narration.
 FAR = 100_000
 
@@ -22,13 +25,13 @@ _LEADS_IN = (",", ":", "—", "-", ";")
 _ENDS = (*_LEADS_IN, ".", "!", "?", "…")
 _SALUTATION = re.compile(
     r"(?i:(?:my )?(?:own )?(?:dear(?:est)?|honou?red)\s[\w. ]{2,30}|sir|madam|gentlemen|my lord)"
-    r"(?:[,:.!]?$|[,:](?:—|--))|(?:MY )?DEAR(?:EST)? [A-Z]{2}|P\. ?S\."
+    r"(?:[,:]$|[,:](?:—|--))|(?:MY )?DEAR(?:EST)? [A-Z]{2}|P\. ?S\."
 )
 _DOCUMENT = re.compile(
-    r"\b(?:letter|note|telegram|postscript|paper|epistle|billet|advertisement|inscription|"
+    r"\s(?:(?:letter|note|telegram|postscript|paper|epistle|billet|advertisement|inscription|"
     r"paragraph|entry|page|card)s?\b[^.!?]{0,90}\b(?:follow(?:s|ing)|r[au]n|read|thus|these words|"
-    r"contents|contained|effect)\b|\bfollowing\s(?:letter|note|lines|epistle)"
-    r"|\b(?:wrote|written|read)\b[^.!?]{0,40}[:—-]$"
+    r"contents|contained|effect)\b|following\s(?:letter|note|lines|epistle)"
+    r"|(?:wrote|written|read)\b[^.!?]{0,40}[:—-]$)"
 )
 
 
@@ -41,19 +44,18 @@ class Speech:
     start: int
     end: int
     pieces: list[str]
-    tag: Tag | None
-    distance: int  # characters of narration since the last speech, its tag left out
-    narration: str  # the end of that narration
-    apart: int  # whole paragraphs of it
-    spoken: bool = True  # not thought, written or sung
-    unclosed: bool = False
-    opens_paragraph: bool = True
+    tag: Tag | None = None
     speaker: Person | None = None
-
-    @property
-    def text(self) -> str:
-        asks = self.tag is not None and self.tag.manner == "asks"
-        return sentences.finish(sentences.begin(" ".join(self.pieces)), asks)
+    narration: str = ""  # the last of it since the speech before
+    distance: int = 0  # characters of it, tags left out
+    apart: int = 0  # whole paragraphs of it
+    opens_paragraph: bool = True
+    sequel: str = ""  # the narration that ends its paragraph
+    spoken: bool = True  # not thought, written, sung or tangled with narration
+    unclosed: bool = False
+    # Its speaker, if speakers have alternated since the last tag, or do up to the next.
+    from_above: Person | None = None
+    from_below: Person | None = None
 
 
 def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
@@ -61,73 +63,77 @@ def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
     marks = speech_marks([paragraph.text for paragraph in paragraphs])
     speeches: list[Speech] = []
     distance, narration, apart = FAR, "", 0
-    for paragraph in paragraphs:
-        text = paragraph.text
+    for n, offset, _, text in paragraphs:
         spans = find_quotes(text, marks)
-        found = (
-            list(_speeches_in(paragraph, spans, narration if apart else ""))
-            if spans and not _is_verse(text)
-            else None
-        )
+        above = narration if apart else ""
+        if not spans or _is_verse(text):
+            found = []
+        elif spans[0] == (1, len(text) - 1, True) and not above.endswith(_LEADS_IN):
+            said = text[1:-1].strip()  # the commonest paragraph of all: one bare quotation
+            found = [Speech(n, n, offset + 1, offset + len(text) - 1, [said])] if said else []
+        else:
+            found = _speeches_in(text, n, offset, spans, above)
         if not found:
-            distance += FAR if _is_heading(text) else len(text)
+            distance += FAR if len(text) < LONGEST_HEADING and _is_heading(text) else len(text)
             narration, apart = text, apart + 1
             continue
-        first = found[0]
-        first.distance += distance
-        first.apart = apart
-        if first.opens_paragraph:
-            first.narration = narration
-        if _is_written(first):
+        first, last = found[0], found[-1]
+        if distance:
+            first.distance += distance
+            first.apart = apart
+            first.narration = first.narration or narration
+        if not first.tag and (first.distance or first.unclosed) and _is_letter(first):
             first.spoken = False
         speeches += found
-        narration = _after_tag(text[found[-1].end - paragraph.start + 1 :], found[-1].tag)
+        narration = text[last.end - offset + 1 :]
+        last.sequel = narration = _after_tag(narration, last.tag) if narration else ""
         distance, apart = len(narration), 0
     return speeches
 
 
-def _speeches_in(paragraph: Paragraph, spans: list[Span], above: str) -> Iterator[Speech]:
-    text, offset = paragraph.text, paragraph.start
-    speech: Speech | None = None
+def _speeches_in(text: str, n: int, offset: int, spans: list[Span], above: str) -> list[Speech]:
+    speeches: list[Speech] = []
+    speech = None
     said_to = quoted_to = 0  # where the last piece of speech, and the last quotation, ended
-    for (start, end), (limit, _) in zip(spans, [*spans[1:], (len(text) + 1, 0)], strict=True):
+    for following, (start, end, sound) in enumerate(spans, 1):
         piece = text[start:end].strip()
-        before, after = text[quoted_to : start - 1].strip(), text[end + 1 : limit - 1]
-        follows_speech, quoted_to = speech and said_to == quoted_to, end + 1
-        last = piece.rstrip("_'\")")[-1:]
-        if not last:
+        before = text[quoted_to : start - 1].strip()
+        after = text[end + 1 : spans[following][0] - 1 if following < len(spans) else None]
+        interrupted = False
+        if speech and before and said_to == quoted_to:
+            interrupted = not SENTENCE_END.search(before, 0, len(before) - 1)
+        quoted_to = end + 1
+        if not (last := piece.rstrip("_'\")")[-1:]):
             continue
-        runs_on = last == "," or after[:1] == "," or after.lstrip()[:1].islower()
-        tag = tag_after(after, runs_on) if len(after) > 4 and (last != "." or runs_on) else None
-        interrupted = (
-            follows_speech and before and not SENTENCE_END.search(before, 0, len(before) - 1)
-        )
+        tag = None
+        if len(after) > 4:
+            runs_on = last == "," or after[0] == "," or after.lstrip()[:1].islower()
+            tag = tag_after(after, runs_on) if runs_on or last != "." else None
         lead_in = None
         if before and not interrupted and before[-1] not in ".!?":
             lead_in = tag_before(before)
-        elif start < 2 and above.endswith(_LEADS_IN):
+        elif start < 2 and not tag and above.endswith(_LEADS_IN):
             lead_in = tag_before(above)
-        if not _is_speech(piece, last, before, after, tag, lead_in, bool(interrupted)):
+        if not _is_speech(piece, last, before, after, tag, lead_in, interrupted):
             continue
         tag = tag or lead_in
         between = text[said_to : start - 1]
-        if speech and _goes_on(speech, between, tag, bool(interrupted)):
+        if speech and _goes_on(speech, between, tag, interrupted):
             speech.pieces[-1:] = sentences.join(speech.pieces[-1], between, piece)
             speech.end = offset + end
-            speech.tag = speech.tag or tag
         else:
-            if speech:
-                yield _settled(speech)
             between = _after_tag(between, speech.tag) if speech else between.strip()
-            n, opens = paragraph.n, not (speech or between)
-            speech = Speech(
-                n, n, offset + start, offset + end, [piece], tag, len(between), between, 0
-            )
-            speech.opens_paragraph = opens
+            speech = Speech(n, n, offset + start, offset + end, [piece])
+            speech.narration, speech.distance = between, len(between)
+            speech.opens_paragraph = not (speeches or between)
+            speeches.append(speech)
+        if tag and not speech.tag:
+            speech.tag, speech.speaker = tag, tag.speaker
+        if not sound or (tag and tag.manner in ("thinks", "writes")):
+            speech.spoken = False
         speech.unclosed = end == len(text)
-        said_to = end + 1
-    if speech:
-        yield _settled(speech)
+        said_to = quoted_to
+    return speeches
 
 
 def _is_speech(
@@ -152,52 +158,42 @@ def _is_speech(
         return ended or not after
     if before[-1:] in (",", ";") and piece[0].islower():
         return False
-    # With no tag, speech does not run on into the narrator's sentence.
-    return not after.strip() or (ended and (last != "," or not before))
+    if not after.strip():
+        return True
+    # With no tag, speech seldom runs on into the narrator's sentence, unless it is broken off.
+    return (ended and (last != "," or not before)) or (not before and after[:2] in (" —", "--"))
 
 
 def _goes_on(speech: Speech, between: str, tag: Tag | None, interrupted: bool) -> bool:
     """Whether the next quotation of a paragraph belongs with the speech before it."""
-    if not between.strip(" \n—-"):  # two quotations back to back are two voices
-        return False
+    if not between.strip(" \n—-"):  # two whole sentences quoted back to back are two voices
+        return speech.pieces[-1][-1] in ",;:"
     if not tag:
         return len(between) < MAX_INTERRUPTION
     if not speech.tag:
         return tag.manner != "replies" and len(between) < MAX_INTERRUPTION
-    differs = compare(speech.tag.speaker, tag.speaker) in ("different", "unlike")
+    differs = compare(speech.speaker, tag.speaker) in ("different", "unlike")
     silent = (tag.manner == "thinks") != (speech.tag.manner == "thinks")
     return interrupted and not differs and not silent and tag.manner != "replies"
 
 
-def _settled(speech: Speech) -> Speech:
-    if speech.tag:
-        speech.speaker = speech.tag.speaker
-        speech.spoken = speech.tag.manner not in ("thinks", "writes")
-    return speech
-
-
 def _after_tag(narration: str, tag: Tag | None) -> str:
-    """Narration without the sentence that finishes a speech's own."""
-    if tag and narration and (end := SENTENCE_END.search(narration)):
-        return narration[end.end() :].strip()
-    return "" if tag else narration.strip()
+    if not tag or tag.leads:
+        return narration.strip()
+    end = SENTENCE_END.search(narration, 0, TAG_LENGTH)
+    return narration[end.end() if end else TAG_LENGTH :].strip()
 
 
-def _is_written(speech: Speech) -> bool:
-    """A letter opens with a salutation on its own, or the narrator has just produced it."""
-    if speech.tag and speech.tag.manner != "says":
-        return False
-    if not speech.tag and _SALUTATION.match(speech.pieces[0]):
-        return speech.unclosed or speech.distance > 0
-    return (
-        not speech.tag and speech.distance > 0 and bool(_DOCUMENT.search(speech.narration[-200:]))
-    )
+def _is_letter(speech: Speech) -> bool:
+    """It opens with a salutation set apart, or the narrator has just produced it."""
+    if _SALUTATION.match(speech.pieces[0]):
+        return True
+    return bool(_DOCUMENT.search(speech.narration, max(0, len(speech.narration) - 200)))
 
 
 def _is_verse(text: str) -> bool:
-    first_break = text.find("\n", 0, LONGEST_VERSE)
-    return first_break > 0 and not _RUN_ON_LINE.search(text)
+    return text.find("\n", 0, LONGEST_VERSE) > 0 and not _RUN_ON_LINE.search(text)
 
 
 def _is_heading(text: str) -> bool:
-    return len(text) < 100 and (text.isupper() or not text.rstrip("\"'_)] ").endswith(_ENDS))
+    return text.isupper() or not text.rstrip("\"'_)] ").endswith(_ENDS)

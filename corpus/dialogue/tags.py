@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from corpus.dialogue.people import PRONOUNS, Person, Sex, person_at, split_words, words
 
-Manner = Literal["says", "asks", "replies", "goes on", "repeats", "thinks", "writes"]
+Manner = Literal["says", "asks", "replies", "goes on", "thinks", "writes"]
 
 _VERBS: dict[Manner, str] = {
     "says": "said says say saying cried cries crying exclaimed exclaims exclaiming observed "
@@ -15,13 +15,14 @@ _VERBS: dict[Manner, str] = {
     "shouted shouting called calling screamed shrieked roared growled grumbled sighed groaned "
     "sobbed stammered faltered gasped laughed declared began spoke speaking quoth told announced "
     "suggested urged pleaded explained ejaculated snapped sneered insisted entreated begged "
-    "ventured commented drawled panted breathed hissed yelled moaned addressed accosted burst",
+    "ventured commented drawled panted breathed hissed yelled moaned addressed accosted burst "
+    "repeated repeating reiterated persisted",
     "asks": "asked asks asking inquired enquired inquiring demanded queried questioned",
     "replies": "replied replies replying reply answered answers answering answer returned rejoined "
     "retorted responded response rejoinder retort interrupted interposed assented agreed objected "
     "protested echoed admitted acquiesced remonstrated expostulated corrected",
-    "goes on": "continued continues continuing added adds adding resumed pursued proceeded concluded",
-    "repeats": "repeated repeating reiterated persisted",
+    "goes on": "continued continues continuing added adds adding resumed pursued proceeded "
+    "concluded",
     "thinks": "thought thinks think thinking reflected mused wondered pondered meditated "
     "soliloquised soliloquized",
     "writes": "wrote writes written writing read reads ran runs sang sung singing inscribed",
@@ -42,19 +43,25 @@ _PARTICLES = words("out on in up back forth then now here again also at last len
 
 _SHORTENED = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Mrs", "Dr", "St", "Mme", "[A-Z]"))
 SENTENCE_END = re.compile(rf"[.!?]{_SHORTENED}(?=\s|$)")
-_CLAUSE = re.compile(r"[\s,;—_)(-]{0,9}+((?:\b(?:Mrs?|Dr|St|Mme|[A-Z])\.|[^,.;:!?—(]){1,70})")
-_TO_ONESELF = re.compile(
-    r"\b(?:(?:to|within|with|asked|told) (?:her|him|my|it)self|inwardly|mentally|in h\w\w (?:own )?"
-    r"(?:heart|mind)|(?:seem(?:ed|ing)|as if|as though|as much as|meant|going|longed) to say"
-    r"|[cw]ould have (?:said|cried|replied|answered))\b"
+_CLAUSE = re.compile(
+    r"[\s,;—_)(-]{0,9}+([^,.;:!?—(]{1,60}+(?:\.(?:(?<=Mr\.)|(?<=Mrs\.)|(?<=[DS][rt]\.)|(?<=Mme\.)"
+    r"|(?<=\s[A-Z]\.))[^,.;:!?—(]{1,40}+){0,4}+)(,[^.;:!?]{0,70})?"
 )
-_TO_ANOTHER = re.compile(r"\b(?:to|addressing|towards?|at)\s((?:[\w.']+\s?){1,4})")
-_TURNS = re.compile(r"\b(?:turn(?:ing|ed)|addressing|appealing)\b")
-_PAUSES = re.compile(r"\b(?:again|presently|at l(?:ast|ength)|after an?\s|pause|silence|finally)")
-_OWN = re.compile(r",?\s(?:as\s(s?he)|(?:with|in|\w+ing)\s(?:up\s)?(his|her|h\w\wself))\b")
+_TO_ONESELF = re.compile(
+    r"\b(?:(?:to|within|asked|told) (?:her|him|my|it)self|inwardly|mentally|in h\w\w (?:own )?"
+    r"(?:heart|mind)|(?:seem(?:ed|ing)|as if|as though|as much as|meant|going|longed) to say"
+    r"|[cw]ould have (?:said|cried|replied|answered)|(?:look|eyes?|glance) (?:that |which )?"
+    r"(?:plainly )?said)\b"
+)
+_ONESELF = words(
+    "herself himself myself itself inwardly mentally heart mind say have look eye eyes glance"
+)
+_TOWARDS = words("to addressing towards toward")
+_PAUSES = words("again presently last length after pause silence finally")
+_QUALIFIERS = _ONESELF | _TOWARDS | _PAUSES | PRONOUNS.keys()
 
-# A tag is over within this many characters, and a lead-in begins within this many.
-TAG_REACH = 120
+
+# A lead-in begins within this many characters of its quotation.
 LEAD_IN_REACH = 300
 
 
@@ -62,27 +69,17 @@ class Tag(NamedTuple):
     speaker: Person | None
     manner: Manner
     hearer: Person | None = None
-    turns: bool = False  # to someone
     pauses: bool = False
     hint: Sex | None = None  # from "said Louisa, lifting her eyes"
+    leads: bool = False  # it stands before its quotation
 
 
 def tag_after(narration: str, runs_on: bool) -> Tag | None:
     """The tag that narration begins with. If the quotation's sentence `runs_on`, any verb does."""
-    end = SENTENCE_END.search(narration, 0, TAG_REACH)
-    return _tag_after(narration[: end.start() if end else TAG_REACH], runs_on)
-
-
-@lru_cache(maxsize=1 << 12)
-def _tag_after(sentence: str, runs_on: bool) -> Tag | None:
-    clause = _CLAUSE.match(sentence)
+    clause = _CLAUSE.match(narration)
     if not clause or not (tag := _clause_tag(clause[1], runs_on)):
         return None
-    rest = sentence[clause.end() :]
-    if len(rest) < 4:
-        return tag
-    own = _OWN.match(rest)
-    return _qualified(tag, rest, PRONOUNS.get(own[1] or own[2]) if own else None)
+    return _qualified(tag, clause[2].replace(",", " ").split()) if clause[2] else tag
 
 
 @lru_cache(maxsize=1 << 13)
@@ -95,6 +92,8 @@ def _clause_tag(clause: str, runs_on: bool) -> Tag | None:
     if not found:
         return None
     at, manner = found
+    if at and phrase[at - 1] in ("not", "no", "never", "to"):
+        return None
     if phrase[0] in ("was", "came"):  # "was Jane's reply"
         speaker = person_at([word.removesuffix("'s") for word in phrase[1:at]])
         speaker = speaker if speaker and speaker.kind == "name" else None
@@ -103,7 +102,7 @@ def _clause_tag(clause: str, runs_on: bool) -> Tag | None:
         speaker = person_at(phrase[skipped:]) if skipped else None
     elif not (speaker := person_at(phrase[:at])) and not runs_on:
         return None
-    return _qualified(Tag(speaker, manner), " ".join(phrase), None)
+    return _qualified(Tag(speaker, manner), phrase)
 
 
 def tag_before(narration: str) -> Tag | None:
@@ -114,16 +113,19 @@ def tag_before(narration: str) -> Tag | None:
     for at in reversed(verbs):
         found = _verb(phrase[at : at + 2])
         if found and not found[0] and (phrase[at] not in _EVERYDAY or at > len(phrase) - 3):
-            tag = Tag(_subject(phrase[:at]), found[1])
-            return _qualified(tag, " ".join(phrase[max(0, at - 3) :]), None)
+            tag = Tag(_subject(phrase[:at]), found[1], leads=True)
+            return _qualified(tag, phrase[max(0, at - 3) :])
     return None
 
 
-def actor(narration: str) -> Person | None:
-    """The subject of the last sentence of narration, who often speaks next."""
-    sentences = SENTENCE_END.split(narration[-LEAD_IN_REACH:].rstrip(" \n.!?"))
-    person = person_at(split_words(sentences[-1][:50]))
+def first_actor(narration: str) -> Person | None:
+    """The subject that narration begins with, if that is a person."""
+    person = person_at(split_words(narration[:40]))
     return person if person and (person.kind != "role" or person.sex) else None
+
+
+def last_actor(narration: str) -> Person | None:
+    return first_actor(SENTENCE_END.split(narration[-LEAD_IN_REACH:].rstrip(" \n.!?"))[-1])
 
 
 def _subject(phrase: Sequence[str]) -> Person | None:
@@ -156,14 +158,19 @@ def _is_particle(word: str) -> bool:
     return word in _PARTICLES or (word.endswith("ly") and word.islower())
 
 
-def _qualified(tag: Tag, rest: str, hint: Sex | None) -> Tag:
-    to = _TO_ANOTHER.search(rest)
-    hearer = person_at(split_words(to[1])) if to else None
-    return Tag(
-        tag.speaker,
-        "thinks" if _TO_ONESELF.search(rest) else tag.manner,
-        tag.hearer or (hearer if hearer and (hearer.kind == "name" or hearer.sex) else None),
-        tag.turns or bool(_TURNS.search(rest)),
-        tag.pauses or bool(_PAUSES.search(rest)),
-        hint,
-    )
+def _qualified(tag: Tag, phrase: list[str]) -> Tag:
+    """With what more words add: "to herself", "turning to Jane", "after a pause"."""
+    if _QUALIFIERS.isdisjoint(phrase):
+        return tag
+    speaker, manner, hearer, pauses, hint, leads = tag
+    if not _ONESELF.isdisjoint(phrase) and _TO_ONESELF.search(" ".join(phrase)):
+        manner = "thinks"
+    for at, word in enumerate(phrase):
+        if word in _TOWARDS and not hearer:
+            person = person_at(phrase[at + 1 :])
+            hearer = person if person and (person.kind == "name" or person.sex) else None
+        elif word in PRONOUNS and 0 < at < 3 and word != "him":
+            before = phrase[at - 1]
+            if before in ("as", "with", "in", "up") or before.endswith("ing"):
+                hint = PRONOUNS[word]
+    return Tag(speaker, manner, hearer, pauses or not _PAUSES.isdisjoint(phrase), hint, leads)

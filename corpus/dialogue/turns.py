@@ -1,11 +1,12 @@
 """What the miners give."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from corpus.dialogue.people import Sex
 
 
-class Turn(NamedTuple):
+@dataclass(slots=True)
+class Turn:
     """One speaker's words, from paragraphs `n` to `last_n`, and `source[start:end]`."""
 
     text: str
