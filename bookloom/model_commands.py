@@ -46,7 +46,14 @@ def _settings(assignments: list[str] | None, **options: object) -> "TrainSetting
     from corpus.recipe import load_recipe
     from training.settings import parse_assignments
 
-    return load_recipe(Path.cwd()).pretrain.override(options | parse_assignments(assignments or []))
+    changes = options | parse_assignments(assignments or [])
+    settings = load_recipe(Path.cwd()).pretrain.override(changes)
+    if settings.conversations:
+        from corpus.dialogue.mining import conversations_file
+        from training.builds import read_build
+
+        conversations_file(read_build(Path("latest")).folder)
+    return settings
 
 
 def _numbers(typed: str, option: str) -> list[float]:

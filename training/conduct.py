@@ -112,9 +112,9 @@ def _train(
         trainer.start_from(setup.first_weights)
         setup.first_weights.clear()
     first, _ = course.next_batch(State(), 0.0)
+    step_seconds = rehearse(trainer, first, settings, report)
     if hardware.kind != "cpu" and hardware.leads:
         require_agreement(trainer, first, report)
-    step_seconds = rehearse(trainer, first, settings, report)
     trainer.join_peers()
     if hardware.leads and not resuming:
         # The record comes last: a folder that has one can always be resumed.

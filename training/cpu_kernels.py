@@ -47,7 +47,8 @@ def head_losses(x: Tensor, head: Tensor, targets: Tensor) -> Tensor:
     The gradient of the logits is softmax minus one-hot, so the forward pass keeps just that.
     """
     dtype = torch.bfloat16 if torch.is_autocast_enabled("cpu") else x.dtype
+    scored = (targets.flatten() >= 0).nonzero().flatten()
     losses: Tensor = _HeadLosses.apply(  # type: ignore[no-untyped-call]
-        x.flatten(0, 1).to(dtype), head.to(dtype), targets.flatten().clamp_min(0)
+        x.flatten(0, 1).index_select(0, scored).to(dtype), head.to(dtype), targets.take(scored)
     )
-    return losses.view_as(targets) * (targets >= 0)
+    return losses.new_zeros(targets.numel()).index_copy(0, scored, losses).view_as(targets)

@@ -14,7 +14,7 @@ from torch import Tensor, distributed
 
 from training.errors import TrainingError
 from training.plans import Plan, Shape
-from training.settings import TrainSettings
+from training.settings import RunSettings
 
 # Compiling costs a CPU about half a minute, which a run of this many operations earns back.
 CPU_COMPILE_FLOPS = 2e13
@@ -113,7 +113,7 @@ def keep_freed_memory() -> None:
 
 
 @contextmanager
-def open_hardware(settings: TrainSettings) -> Iterator[Hardware]:
+def open_hardware(settings: RunSettings) -> Iterator[Hardware]:
     """The device that the settings ask for, joined to its peers if torchrun started us."""
     device = find_device(settings.device)
     bf16 = _native_bf16(device) if settings.precision == "auto" else settings.precision == "bf16"

@@ -10,7 +10,7 @@ from training.devices import Hardware, worth_compiling
 from training.errors import TrainingError
 from training.events import Notice, Report
 from training.optimizer import orthogonalize
-from training.settings import TrainSettings
+from training.settings import RunSettings
 from training.trainer import Batch, Trainer
 
 # The worst tensor's relative error against fp32 on the CPU. bf16 rounding gives a few hundredths
@@ -84,12 +84,12 @@ def require_agreement(trainer: Trainer, batch: Batch, report: Report) -> None:
     if not agreement.holds:
         raise TrainingError(
             f"{trainer.hardware} computes a wrong step ({agreement}). "
-            'Try `precision = "fp32"`, another version of torch, or `device = "cpu"`.'
+            'Try `precision = "fp32"`, `compile = false`, another torch, or `device = "cpu"`.'
         )
     report(Notice(f"Checked the first step: {agreement}"))
 
 
-def rehearse(trainer: Trainer, batch: Batch, settings: TrainSettings, report: Report) -> float:
+def rehearse(trainer: Trainer, batch: Batch, settings: RunSettings, report: Report) -> float:
     """Settle the micro-batch and the compiler, changing no weight. Returns seconds a step."""
     hardware = trainer.hardware
     trainer.micro_batch = min(settings.micro_batch or trainer.micro_batch, trainer.plan.batch)

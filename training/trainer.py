@@ -56,7 +56,7 @@ class Trainer:
 
     def join_peers(self) -> None:
         if self.hardware.world > 1:
-            self._forward = DistributedDataParallel(self.model, broadcast_buffers=False)
+            self._forward = DistributedDataParallel(self.model)
 
     def tensors(self) -> dict[str, Tensor]:
         """Everything that a resume needs. These are the live tensors, not copies."""

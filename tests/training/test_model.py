@@ -48,6 +48,12 @@ def test_the_cpu_kernels_give_torchs_losses_and_gradients(model, monkeypatch):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
+def test_a_pass_of_padding_alone_has_no_loss_and_no_gradient(model):
+    losses = model.train()(torch.zeros(1, 16, dtype=torch.long), torch.full((1, 16), IGNORED))
+    losses.sum().backward()
+    assert not losses.any() and not any(weight.grad.any() for weight in model.parameters())
+
+
 def test_the_losses_of_a_gpu_are_those_of_the_cpu(model, monkeypatch):
     inputs, targets = torch.randint(50, (2, 3, 16))
     targets[1, 5:] = IGNORED
