@@ -44,3 +44,12 @@ def query(build: Path, sql: str, parameters: Sequence[object] = ()) -> Rows:
             return Rows([column[0] for column in result.description or []], result.fetchall())
         except duckdb.Error as error:
             raise CurationError(str(error)) from None
+
+
+def paragraph_at(manifest: duckdb.DuckDBPyConnection, book_id: str, offset: int) -> tuple[int, str]:
+    """The number and kind of the paragraph that holds this byte of corpus.txt."""
+    [(n, kind)] = manifest.execute(
+        "SELECT max(n), arg_max(kind, n) FROM paragraphs WHERE book_id = ? AND corpus_start <= ?",
+        [book_id, offset],
+    ).fetchall()
+    return n, kind

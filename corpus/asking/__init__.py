@@ -1,0 +1,1 @@
+"""Questions about a finished build: why, count, trace, audit and diff."""

@@ -1,0 +1,1 @@
+"""The checks that `audit` runs, a module a kind of fault."""

@@ -1,0 +1,44 @@
+"""Files that are worked out from a build on first use, and that `gc` may free."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import BinaryIO
+
+from corpus.workspace import Workspace
+
+
+def derived_folder(workspace: Workspace) -> Path:
+    """It holds a folder for each build, by id."""
+    return workspace.cache / "derived"
+
+
+def source_hash() -> str:
+    """Of this package, for the name of a file whose content any change to it may alter."""
+    paths = sorted(
+        path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml")
+    )
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+
+
+def derived_file(
+    workspace: Workspace, build: Path, name: str, write: Callable[[BinaryIO], object]
+) -> Path:
+    """Made once, whole or not at all, however many commands ask for it at the same time."""
+    path: Path = derived_folder(workspace) / json.loads((build / "build.json").read_bytes())["id"]
+    path /= name
+    if not path.exists():
+        from filelock import FileLock
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{name}.draft")
+        with FileLock(path.with_name(f".{name}.lock")):
+            try:
+                if not path.exists():
+                    with draft.open("wb") as out:
+                        write(out)
+                    draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    return path

@@ -1,0 +1,1 @@
+"""Releases, locks, verification and freeing space."""
