@@ -1,6 +1,6 @@
 """Fit OCR repair's model: typical rates of confusion, and the weights of the evidence for a fix.
 
-    python scripts/fit_ocr.py GOLD.jsonl... --proofread BOOK.txt... --out cleaners/ocr/data/model.json
+    python scripts/fit_ocr.py GOLD.jsonl... --proofread BOOK.txt... --out MODEL.json
 
 A gold row is {"doc", "ocr", "truth"}. The proofread books, which should be rich in dialect and
 outside the lexicon, are given planted damage, to teach what must be left alone beside it.
@@ -15,6 +15,7 @@ import re
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -50,21 +51,26 @@ Example = tuple[
 # Look-alikes that follow from the shapes of roman type, whether or not the gold books show them.
 # Each is "seen seen ...>meant".
 SHAPES = {
-    3e-3: "f ſ>s,U H>ll,li b>h,1>I,Av v/ w^>w,c>e,u>n",
-    3e-4: "fi ii n>h,U h H>li,U>il,AV W^ VV>W,vv \\v ^v>w,e>c,n ii>u,m>rn,rn in ni>m,h>b,i 1 I t !>l,"
-    "l>i,0>O,l>I,v>y,cl>d,B E K>R,ff>ss,ft>st,fl>sl,fh>sh,i'>r,o>e",
-    4e-5: "0>o,5>S,8>S,6>b,9>g,l f>t,t>f,G>C,C>G,O>Q,T>Y,li>k,ri>n,r>t,d>cl,q>g,lf>H,U>lf,U>If",
+    3e-3: ("U>ll", "Av>w", "li>h"),
+    1e-3: (*("f ſ>s", "H>ll", "U>lf", "b>h", "1>I", "v/ w^>w", "c>e", "u>n", "rn>m", "m>rn"),),
+    2e-4: (
+        *("fi ii n>h", "U h H>li", "U>il", "AV W^ VV>W", "vv \\v ^v>w", "e>c", "n ii>u", "h>b"),
+        *("in ni>m", "i 1 I t !>l", "l>i", "0>O", "l>I", "v>y", "cl>d", "B E K>R", "i'>r"),
+    ),
+    2e-5: (
+        *("0>o", "5 8>S", "6>b", "9 q>g", "l f>t", "t>f", "G>C", "C>G", "O>Q", "T>Y", "li>k"),
+        *("ri>n", "r>t", "d>cl", "o>e"),
+    ),
 }
-LOST_LETTERS = {"w": 2e-4, "t": 1e-5, "f": 2e-5, "W": 1e-4, "T": 1e-4}
+LOST_LETTERS = {"w": 1e-3, "W": 1e-4, "T": 5e-5, "f": 1e-5, "t": 5e-6}
 RUN_TOGETHER_RATE = 1e-4
 
 TELLTALE_WORDS, TELLTALE_CONFUSIONS = 3000, 200
-TELLTALES, TELLTALE_ODDS = 6000, 20  # odds of a misreading against a new word, in a typical scan
+TELLTALES, TELLTALE_ODDS = 10_000, 20  # odds of a misreading against a new word, in a typical scan
 SURE_TELLTALES, SURE_ODDS = 600, 3000
 BROKEN_ENDINGS = re.compile(r"(?<=..)(?=([^aeiouy][aeiouy][a-z]{1,5}$))")
 BROKEN_RATE = 0.02
 
-PLANTED_WORDS = 60_000  # of each proofread book
 PRIOR_WEIGHTS = {
     "rate": 1,
     "meant_uses": 1,
@@ -159,6 +165,15 @@ def count_letters(texts: Sequence[str]) -> dict[str, float]:
     }
 
 
+@cache
+def shape_rates() -> dict[Confusion, float]:
+    rates = {Confusion("", letter): rate for letter, rate in LOST_LETTERS.items()}
+    for rate, groups in SHAPES.items():
+        for looks, meant in (group.split(">") for group in groups):
+            rates |= {Confusion(seen, meant): rate for seen in looks.split()}
+    return rates
+
+
 def fit_rates(
     books: Sequence[Counter[Pair]], per_word: Mapping[str, float]
 ) -> dict[Confusion, float]:
@@ -179,12 +194,8 @@ def fit_rates(
         share = (sum(map(math.sqrt, found)) / len(books)) ** 2
         rate = TYPICAL_DAMAGE * share / blank.chances(confusion)
         rates[confusion] = rate + 2 * blank.rate(confusion)
-    for rate, groups in SHAPES.items():
-        for group in groups.split(","):
-            looks, meant = group.split(">")
-            for seen in looks.split():
-                rates[Confusion(seen, meant)] = max(rates.get(Confusion(seen, meant), 0), rate / 3)
-    rates |= {Confusion("", letter): rate for letter, rate in LOST_LETTERS.items()}
+    for confusion, rate in shape_rates().items():
+        rates[confusion] = max(rates.get(confusion, 0), rate)
     return rates | {RUN_TOGETHER: RUN_TOGETHER_RATE}
 
 
@@ -208,7 +219,8 @@ def find_telltales(model: Model) -> tuple[frozenset[bytes], frozenset[bytes]]:
         for seen, share in expected.items()
         if len(seen) > 2 and rough_words(seen) == [seen.encode()] and not seen.isupper()
         if not (
-            (seen.lower() in lexicon.shares or seen.lower() in foreign) and has_proper_case(seen)
+            (seen.lower() in lexicon.dictionary or seen.lower() in foreign)
+            and has_proper_case(seen)
         )
         if old_spelling_key(seen.lower()) not in lexicon.old_spellings or is_garbled(seen)
     }
@@ -219,30 +231,54 @@ def find_telltales(model: Model) -> tuple[frozenset[bytes], frozenset[bytes]]:
     return frozenset(map(str.encode, ranked[:TELLTALES] + sure)), frozenset(map(str.encode, sure))
 
 
-def plant(text: str, model: Model, seed: int, heaviness: float) -> list[Pair]:
-    """Paragraphs of proofread text, misread as some scan might misread them."""
+def planted_books(text: str, model: Model, seed: int) -> Iterator[list[Pair]]:
+    """Parts of a proofread book, misread in each of the ways that a scan may be."""
     chance = random.Random(seed)
-    rates = {
-        c: min(heaviness * rate * chance.lognormvariate(0, 1.8), 0.5)
-        for c, rate in model.rates.items()
-        if c.seen and c.meant and " " not in c.seen
-    }
+    usable = [c for c in model.commonest if c.meant and " " not in "".join(c)]
+    classics = [c for c in usable if c in shape_rates()]
+    paragraphs = text[len(text) // 20 : -len(text) // 10].split("\n\n")
+
+    def part(words: int) -> list[str]:
+        size = max(len(paragraphs) * 6 * words // len(text), 1)
+        start = chance.randrange(max(len(paragraphs) - size, 1))
+        return paragraphs[start : start + size]
+
+    def spread(heaviness: float) -> dict[Confusion, float]:
+        return {c: heaviness * model.rates[c] * chance.lognormvariate(0, 1.8) for c in usable}
+
+    for heaviness in (0, 0.1, 1):
+        yield plant(part(60_000), spread(heaviness), chance)
+    for words in (150, 150, 1000, 1000, 1000, 5000, 5000):
+        rampant = {c: chance.uniform(0.03, 0.6) for c in chance.sample(classics[:25], 2)}
+        yield plant(part(words), spread(0.3) | rampant, chance)
+    for words in (1000, 1000, 30_000):  # a few words go wrong again and again, and others once
+        often = chance.sample(load_lexicon().common[:60], 20)
+        rates = {c: chance.uniform(0.02, 0.3) for c in chance.sample(classics[:25], 8)}
+        yield plant(part(words), rates, chance, only=often)
+    yield plant(part(40_000), dict.fromkeys(classics, 0.0006), chance)
+
+
+def plant(
+    paragraphs: Sequence[str],
+    rates: Mapping[Confusion, float],
+    chance: random.Random,
+    only: Sequence[str] = (),
+) -> list[Pair]:
     by_meant = defaultdict(list)
     for confusion, rate in rates.items():
-        by_meant[confusion.meant].append((confusion.seen, rate))
+        by_meant[confusion.meant].append((confusion, min(rate, 0.6)))
     totals = {meant: sum(rate for _, rate in options) for meant, options in by_meant.items()}
 
     def misread_word(found: re.Match[str]) -> str:
         word = found[0]
-        for at in range(len(word)):
+        for at in range(len(word)) if not only or word in only else ():
             for meant in dict.fromkeys((word[at : at + 2], word[at])):
                 if chance.random() < totals.get(meant, 0):
-                    (seen,) = chance.choices(*zip(*by_meant[meant], strict=True))
-                    return word[:at] + seen + word[at + len(meant) :]
+                    ((seen, _),) = chance.choices(*zip(*by_meant[meant], strict=True))
+                    if seen or (at == 0 and len(word) > 2):
+                        return word[:at] + seen + word[at + len(meant) :]
         return word
 
-    middle = max(len(text) // 2 - 3 * PLANTED_WORDS, 0)
-    paragraphs = text[middle : middle + 6 * PLANTED_WORDS].split("\n\n")
     return [(re.sub(r"[A-Za-z]+", misread_word, paragraph), paragraph) for paragraph in paragraphs]
 
 
@@ -355,8 +391,8 @@ def main() -> None:
             for row in examples(gold[doc], channel_without(doc, *without))
         ]
         for seed, text in enumerate(proofread):
-            for heaviness in (0, 0.1, 1):
-                rows += examples(plant(text, model, seed, heaviness), model)
+            for book in planted_books(text, model, seed):
+                rows += examples(book, model)
         return Model(model.rates, per_word, fit_weights(rows), *find_telltales(model))
 
     write(fit(), args.out)

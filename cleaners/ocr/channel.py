@@ -1,14 +1,14 @@
 """One book's noisy channel: how often it suffers each confusion, and what its words may have been.
 
-The rates are estimated from the book's own unknown words by expectation-maximisation. A word never
-counts as evidence for itself, so a confusion is believed only if several different words show it.
+The rates are estimated from the book's own unknown words by expectation-maximisation. A word that
+someone could have meant is no evidence for itself, so several different words must show a confusion.
 """
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
+from math import exp, prod
 from operator import attrgetter
 
 from cleaners.ocr.confusions import Confusion, has_proper_case, is_garbled, old_spelling_key
@@ -32,7 +32,9 @@ ODD_CASE = 1e-4  # the chance that a writer meant wiU
 # Old spelling and dialect bring many more strange words than those that can be recognised as such.
 STRANGE_WORDS_PER_RESPELLING = 300
 
-ROUNDS = 3
+ROUNDS = 2
+TELLING = 20  # a spelling says something about rates if it is this many times too common
+NOTORIOUS = 300  # with such odds, as tbe has, a spelling is evidence even for itself
 PRIOR_STRENGTH = 0.5  # how many misread words the typical rate is worth
 PAST_EXPLAINING = 1e-7  # a reading that would explain fewer uses than this explains nothing
 STRONG_RATE = 0.001  # a confusion this frequent is also tried twice, and for rare words
@@ -66,6 +68,7 @@ class Suspect:
     uses: int
     innocent: float  # how many uses of it an undamaged book of this length would have
     readings: list[Reading]
+    notoriety: float = 0.0  # the odds that it is a misreading in any scan, knowing nothing of this
     expected: float = 0.0  # by all its readings
     evidence: Mapping[Confusion, float] | None = None  # its own part in the book's
 
@@ -90,6 +93,7 @@ class Channel:
         self.suspects: dict[str, Suspect] = {}
         self._evidence: dict[Confusion, float] = {}
         self._priors: dict[Confusion, tuple[float, float]] = {}
+        self._twins: set[tuple[str, str]] = set()
         self._printed: dict[str, float] = {}
 
         shares = self.lexicon.shares
@@ -107,6 +111,8 @@ class Channel:
         }
         words = [word for word in self.unknown if len(word) <= LONGEST_WORD]
         self._suspect_non_words(words)
+        self._estimate()
+        self._suspect_real_words()
         for _ in range(ROUNDS):
             self._estimate()
         self._look_further([w for w in words if w not in self.respelt])
@@ -138,7 +144,7 @@ class Channel:
             uses = LEXICON_WORDS * lexicon.chance(first.lower()) * lexicon.case_share(first)
             uses = (uses + self.uses.get(first, 0)) / (1 + LEXICON_WORDS / self.size)
             if second := second.lower():
-                uses *= lexicon.shares[second] * math.exp(lexicon.affinity(first.lower(), second))
+                uses *= lexicon.shares[second] * exp(lexicon.affinity(first.lower(), second))
             self._printed[word] = uses
         return uses
 
@@ -160,10 +166,14 @@ class Channel:
 
     def _suspect(self, word: str, candidates: Iterable[Candidate]) -> None:
         if readings := [Reading(new, how, self.printed(new)) for new, how in candidates]:
-            if word in self.suspects:
-                self.suspects[word].readings += readings
-            else:
-                self.suspects[word] = Suspect(self.uses[word], self.innocent_uses(word), readings)
+            if (suspect := self.suspects.get(word)) is None:
+                suspect = Suspect(self.uses[word], self.innocent_uses(word), [])
+                self.suspects[word] = suspect
+            suspect.readings += readings
+            if suspect.uses > 1:
+                typical = self.model.rates.get
+                odds = max(r.printed * prod(typical(c, 0) for c in r.confusions) for r in readings)
+                suspect.notoriety = max(suspect.notoriety, odds / suspect.innocent)
 
     def _suspect_non_words(self, words: Iterable[str]) -> None:
         common, names, model = common_blanks(), blanks_in(self._names), self.model
@@ -190,11 +200,15 @@ class Channel:
         """One round: share each suspect's uses among its readings, and count up the confusions."""
         total: dict[Confusion, float] = {}
         for suspect in self.suspects.values():
+            if suspect.uses < TELLING * suspect.innocent:
+                continue
             self._weigh(suspect)
             # A name or a dialect word comes again and again; a misreading, as its rate allows.
-            uses = min(suspect.uses, 1 + 4 * suspect.expected)
+            notorious = suspect.notoriety > NOTORIOUS
+            uses = suspect.uses if notorious else min(suspect.uses, 1 + 4 * suspect.expected)
             uses /= suspect.expected + suspect.innocent + PAST_EXPLAINING
-            suspect.evidence = evidence = {}
+            evidence: dict[Confusion, float] = {}
+            suspect.evidence = None if notorious else evidence
             for reading in suspect.readings:
                 if (share := uses * reading.expected) > LEAST_ODDS:
                     confusion = reading.confusions[0]
@@ -243,7 +257,8 @@ class Channel:
             for ratio, seen, meant in twins(confusion, TWIN_WORDS[rate > RAMPANT_RATE]):
                 if ratio * rate * MAX_SURPRISE < LEAST_ODDS:
                     break
-                if seen in self.uses:
+                if seen in self.uses and (seen, meant) not in self._twins:
+                    self._twins.add((seen, meant))
                     self._suspect(seen, [(meant, (confusion,))])
 
     def _narrow(self) -> None:
@@ -263,7 +278,7 @@ class Channel:
         self.suspects = narrowed
 
     def _is_word(self, word: str, seen: str) -> bool:
-        """Whether `seen` may become `word`: one of the book's own must outnumber it and be sound."""
+        """Whether `seen` may become `word`: a word of the book's must be sound and commoner."""
         if word.lower() in self.lexicon.shares or " " in word:
             return word != seen
         suspect = self.suspects.get(word)

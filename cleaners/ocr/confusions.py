@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 LONGEST_SEEN = 3  # characters that OCR makes of one letter
 # Pairs of thin letters that run into each other and are read as one.
-LIGATURES = frozenset(["ll", "li", "il", "fi", "fl", "ff", "rn", "ri", "in", "un", "ti", "st", "ss", "sh", "sl", "ct", "cl", "rr", "ul", "ur", "rm", "bl"])
+_LIGATURES = "ll li il lf fi fl ff rn ri in un ti st ss sh sl ct cl rr ul ur rm bl"
+LIGATURES = frozenset(_LIGATURES.split())
 
 # Letters that writers exchange, in old spelling (hym, haue, vnto) and in dialect (wery, dat,
 # nuffin). However common one is in a book, it is never taken for a misreading.
@@ -53,7 +54,7 @@ def has_proper_case(word: str) -> bool:
 
 def is_garbled(word: str) -> bool:
     """Whether no writer could have meant it: it has a symbol, a digit or a stray capital."""
-    return not (word.replace("'", "").isalpha() and has_proper_case(word))
+    return not (word.replace("'", "").isalpha() and has_proper_case(word)) or "ſ" in word
 
 
 def is_spelling(confusion: Confusion) -> bool:
@@ -63,7 +64,7 @@ def is_spelling(confusion: Confusion) -> bool:
         return True
     if not meant:  # a letter too many: hee, olde, sitt
         return confusion.seen.islower() and seen.isalpha()
-    # Verse and dialect put an apostrophe for a letter (o'er, lov'd), and editions differ in accents.
+    # Verse and dialect put an apostrophe for a letter (o'er, lov'd); editions differ in accents.
     return seen == "'" or (meant == "'" and seen.isalpha()) or not meant.isascii()
 
 

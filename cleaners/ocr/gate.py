@@ -1,6 +1,6 @@
 """Telling, quickly and with no lexicon, which parts of a book show signs of OCR damage.
 
-The signs are telltales: misreadings of common words (tbe, wiU) and the ends of broken words (tinued)
+The signs are telltales: misreadings of common words (tbe, wiU) and ends of broken words (tinued)
 that proofread books do not have.
 """
 

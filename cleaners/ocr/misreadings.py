@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import filterfalse
-from math import copysign, exp, log, log1p
+from math import copysign, exp, log, log1p, prod
 from operator import mul
 from typing import NamedTuple
 
@@ -15,6 +15,11 @@ from cleaners.ocr.tokens import PAUSE, STOP, Tokens, is_speck, punctuation
 NEIGHBOURS = 6  # on each side, in looking for dialect or another language
 LIKELY_GUILT = 0.8  # such a suspect counts as its best reading when it is another's neighbour
 HOPELESS = -1.5  # log-odds by Bayes's rule, below which the evidence is not worth gathering
+MAX_NOTORIETY = 8.0
+DECISIVE = 3.0  # log-odds
+# A real word stays unless its neighbours suit the other better; where a confusion strikes nearly
+# every chance, as the long s does, unless they suit it clearly worse.
+SWEEPING_RATE, SWEEPING_FIT = 0.1, -2.0
 MAX_FIT = 4.0  # the most that one use's neighbours may say about the word's other uses
 
 # The chance that a word takes a capital because of what comes before it. Lines of verse do.
@@ -41,6 +46,8 @@ class WordEvidence(NamedTuple):
     garbled: float
     garbled_uses: float  # repetition is no defence for a word that nobody could have meant
     book_damage: float
+    notorious: float  # how much likelier than a real word this misreading is, in any scan
+    notorious_uses: float
 
 
 class PlaceEvidence(NamedTuple):
@@ -54,6 +61,7 @@ class PlaceEvidence(NamedTuple):
         float  # how much better the reading fits at the spelling's other uses, on average
     )
     fits_in_all: float  # and in sum
+    decisive: float  # how far Bayes's rule, on all this, is beyond doubt
     fits_often: float  # and on average, by how many they are
     odd_neighbours: float  # dialect and foreign words
     elided: float  # an apostrophe is beside it
@@ -86,6 +94,8 @@ def _word_evidence(seen: str, suspect: Suspect, reading: Reading, channel: Chann
     lexicon, word, garbled = channel.lexicon, reading.word, is_garbled(seen) or not seen.isascii()
     support, uses = channel.support(reading, suspect), log(suspect.uses)
     unlisted = not all(map(channel.model.rates.__contains__, reading.confusions))
+    typical = prod(map(channel.model.rate, reading.confusions)) * lexicon.chance(word.lower())
+    notorious = min(log1p(typical * channel.size / suspect.innocent), MAX_NOTORIETY)
     return WordEvidence(
         1.0,
         log(reading.expected / reading.printed),
@@ -103,6 +113,8 @@ def _word_evidence(seen: str, suspect: Suspect, reading: Reading, channel: Chann
         garbled,
         garbled * uses,
         log(min(channel.damage / TYPICAL_DAMAGE, 3)),
+        notorious,
+        notorious * uses,
     )
 
 
@@ -127,7 +139,7 @@ class _Surroundings:
         gaps, readings = self.tokens.gaps, suspect.readings
         rows = self._fits(seen, readings, places)
         priors = [log(reading.expected / suspect.innocent) for reading in readings]
-        known = seen.lower() in self.lexicon.shares and has_proper_case(seen)
+        known = seen.capitalize() in self.lexicon.forms and has_proper_case(seen)
         hopeless = HOPELESS - log(suspect.surprise)
         per_reading: dict[int, tuple[WordEvidence, float]] = {}
         for i, (stays, fits) in zip(places, rows, strict=True):
@@ -142,14 +154,20 @@ class _Surroundings:
                 total = sum(_capped(others[k] - base) for base, others in rows)
                 per_reading[k] = _word_evidence(seen, suspect, readings[k], self.channel), total
             about_word, total = per_reading[k]
+            if known and fits[k] - stays < SWEEPING_FIT * (about_word.rate > log(SWEEPING_RATE)):
+                continue
+            if gap[-1] == "'" and not readings[k].confusions[0].seen and seen.islower():
+                continue  # 'ould, 'hat: the writer dropped the letter
+            seen_case = self._suits(seen, gap)
             elsewhere = total - _capped(fits[k] - stays)
             about_place = PlaceEvidence(
                 fits[k],
                 stays,
-                cases[k] - self._suits(seen, gap),
+                cases[k] - seen_case,
                 -log(sum([exp(score - best) for score in scores])),
                 elsewhere / (len(rows) + 1),
                 copysign(log1p(abs(elsewhere)), elsewhere),
+                min(max(best - stays - seen_case - DECISIVE, 0), DECISIVE * 2),
                 elsewhere / (len(rows) + 1) * about_word.uses,
                 log1p(self._odd_neighbours(i) - (seen in self._odd)),
                 gap[-1] == "'" or next_gap[0] == "'",

@@ -73,8 +73,8 @@ def _cases(seen: str, meant: str, guess: bool, model: Model) -> list[Confusion]:
         if (seen, form) in model.rates:
             found.append(Confusion(seen, form))
         elif guess and (form == meant or not seen.islower()):
-            if likeness(confusion := Confusion(seen, form)) >= LEAST_LIKENESS:
-                found.append(confusion)
+            confusion = Confusion(seen, form)
+            found += [confusion] * (likeness(confusion) >= LEAST_LIKENESS)
     return found
 
 

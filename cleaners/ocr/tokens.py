@@ -16,6 +16,8 @@ STOP, PAUSE = ".", ","  # all punctuation is one of these two in the word pairs
 # only taken so between letters (t!ie). Combining accents stay with their letter.
 _LETTER = r"[a-zA-Z0-9À-ÖØ-öø-ɏ\u0300-\u1fff\ufb00-\ufb06^\\/|•{}<>~#$%&@°■£§¥+=]"
 _WORD = re.compile(rf"({_LETTER}{_LETTER}*+(?:(?:'|[*!)\]:;](?=[a-z])){_LETTER}++)*+)")
+# After these an apostrophe closes no quotation.
+_CLIPPED = {"t": "the", "th": "the", "o": "of", "i": "in", "wi": "with", "an": "and", "ha": "have"}
 _BETWEEN_PARAGRAPHS = "\0"
 
 
@@ -77,6 +79,8 @@ class Tokens:
 
     def before(self, i: int) -> str:
         """The word or the punctuation to the left."""
+        if self.gaps[i] == "' " and self.words[i - 1].lower() in _CLIPPED:
+            return _CLIPPED[self.words[i - 1].lower()]
         return punctuation(self.gaps[i]) or self.words[i - 1] or self.words[self.preceding(i)]
 
     def after(self, i: int) -> str:
