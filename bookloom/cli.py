@@ -8,7 +8,13 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
-from bookloom import corpus_commands, dialogue_commands, file_commands, flow_commands, model_commands
+from bookloom import (
+    corpus_commands,
+    dialogue_commands,
+    file_commands,
+    flow_commands,
+    model_commands,
+)
 from bookloom.output import printable
 from cleaners.errors import CurationError
 from training.errors import TrainingError
@@ -45,5 +51,7 @@ for commands in (corpus_commands, flow_commands, file_commands, model_commands, 
 
 
 def main() -> None:
-    os.environ["PYTHONSAFEPATH"] = "1"
+    os.environ |= {"PYTHONSAFEPATH": "1", "PYTHONUTF8": "1"}  # for every process that we start
+    if sys.getfilesystemencoding() != "utf-8":  # a C or Latin-1 locale, which garbles file names
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
     app()

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from cleaners.book import Book, Kind, Paragraph
+from cleaners.book import Book, Kind, Mark, Paragraph
 from cleaners.errors import CurationError
 from cleaners.structure.boilerplate import mark_boilerplate
 from cleaners.structure.outline import Outline
@@ -46,7 +46,8 @@ def book_paragraphs(book: Book) -> list[Paragraph]:
         paragraphs = [
             Paragraph(n, start, end, source[start:end]) for n, start, end, _ in paragraphs
         ]
-    kinds = {mark.n: mark.kind for mark in (*book.marks, *mark_boilerplate(Outline(book)))}
+    marks = (*book.marks, *mark_boilerplate(Outline(book)))
+    kinds = {mark.n: mark.kind for mark in marks if isinstance(mark, Mark)}
     for n, _, end, text in paragraphs:
         if text[0].isspace() or text[-1].isspace():
             paragraphs[n] = Paragraph(n, end - len(text.lstrip()), end, text := text.strip())

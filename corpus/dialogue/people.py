@@ -14,7 +14,8 @@ def words(text: str) -> frozenset[str]:
 
 
 def _sexes(female: str, male: str) -> dict[str, Sex]:
-    return dict.fromkeys(female.split(), "female") | dict.fromkeys(male.split(), "male")
+    lists: dict[Sex, str] = {"female": female, "male": male}
+    return {word: sex for sex, listed in lists.items() for word in listed.split()}
 
 
 PRONOUNS = _sexes("she her herself", "he his him himself")

@@ -46,10 +46,10 @@ def entry(probe: Probe, checkpoint: str, gates: Sequence[Gate] = ()) -> Entry:
 
 def read_scores(run: Run) -> list[Entry]:
     path = run.folder / "scores.json"
+    if not path.exists():
+        return []
     try:
-        stored = (
-            json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT, "scores": []}
-        )
+        stored = json.loads(path.read_bytes())
         if stored["format"] == FORMAT:
             return list(stored["scores"])
     except (ValueError, KeyError, TypeError):
