@@ -46,7 +46,7 @@ _BEFORE_LEVELLING = {
 _TYPEWRITER_QUOTES = re.compile(r"``([^`\x01]{0,5000}?)''")
 
 _RANGE = re.compile(r"–(?<=\d–)(?=\d)")
-_TWO_HYPHENS = re.compile(r"-[-—]")
+_TWO_HYPHENS = re.compile(r"-(?:[-—]|\n-(?<=\w-\n-)(?=\w))")  # even with a line end between
 _DASH_RUN = re.compile(r"—[—-]+")
 # "pre- and post-war" keeps its space; "to- morrow" was broken at the end of a line.
 _BROKEN_COMPOUND = re.compile(r"-(?<=\w-)[ \n]+(?=\w)(?!(?:and|or|nor|to|et|ou|und|oder)\s)")

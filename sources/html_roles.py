@@ -43,7 +43,7 @@ _NOTE_MARK = re.compile(r"fn(anchor|ref)|(foot|end)?note(ref(erence)?|anchor)")
 _STANZAS = ("stanza", "group", "lg", "linegroup")
 _VERSE_LINE = re.compile(r"i\d+|line")
 _SMALL_CAPS = re.compile(r"sc|(all)?sm(all)?caps?")
-_PREFIX = re.compile(r"^(?:doc-|\w+:)|[-_]")
+_PREFIX = re.compile(r"^(?:doc-|mso|\w+:)|[-_]")  # of ARIA, Word and EPUB
 
 
 class Role(NamedTuple):

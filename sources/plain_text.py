@@ -1,13 +1,18 @@
 """Bytes to text, and plain text to a book."""
 
 import codecs
+import re
 
 from cleaners.book import Book
 from cleaners.errors import CurationError
 from cleaners.paragraphs import single_space, split_blocks, split_paragraphs
 
 # Latin-1 takes the five bytes that Windows-1252 lacks, so that no encoding is ever guessed.
-_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
+_CODE_PAGES = ["windows-1252", "latin-1"]
+# A web page may name another code page. Latin-1 is left out: pages that say so mean Windows-1252.
+_DECLARED = re.compile(
+    rb"<meta [^<>]*charset=[\"']?(macintosh|windows-125\d|iso-8859-(?:[2-9]|1\d)|koi8-[ru])", re.I
+)
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 _OTHER_FORMATS = {"%PDF-": "a PDF file", "{\\rtf": "an RTF file", "PK\x03\x04": "a zip archive"}
 BINARY_CONTROLS = 0.02  # a tenth of random bytes are control codes, and almost none of a text's
@@ -19,7 +24,10 @@ def decode(data: bytes, name: str) -> str:
 
     if not data.removeprefix(codecs.BOM_UTF8):  # which it would warn that it cannot decode
         return ""
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    declared = [label.decode() for label in _DECLARED.findall(data[:2000])]
+    text = (
+        UnicodeDammit(data, user_encodings=["utf-8", *declared, *_CODE_PAGES]).unicode_markup or ""
+    )
     text = text.rstrip("\0\x1a")  # padding, and the end-of-file mark of DOS
     for signature, what in _OTHER_FORMATS.items():
         if text.startswith(signature):

@@ -37,6 +37,7 @@ def test_editions_in_different_styles_give_the_same_text(one, other):
         ("the dining-\nand drawing-rooms", "the dining- and drawing-rooms"),
         ("Lady B-- was in the --th", "Lady B— was in the —th"),
         ("the town of ----\nwas near", "the town of —— was near"),
+        ("far better-\n-and she knew it", "far better—and she knew it"),
         ("I-- I can't", "I—I can't"),
         ("It ended. . . . Then", "It ended.... Then"),
         ("a\u2581b\x07c\x01\td", "a bc d"),

@@ -1,9 +1,12 @@
+import contextlib
 import gzip
 import json
 import random
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cleaners.errors import CurationError
 from cleaners.pipeline import clean_book
@@ -33,6 +36,8 @@ def test_any_encoding_and_line_ends_give_the_same_text(encoding, line_end):
         ("cut.txt", TEXT.encode() + "”".encode()[:1]),
         ("a.md", TEXT.encode()),
         ("a.html", ("<p>" + TEXT.replace("\n\n", "<p>")).encode("utf-16")),
+        ("mac.html", f"<meta charset=macintosh><pre>{TEXT}".encode("mac-roman")),
+        ("latin.html", f"<meta charset=iso-8859-1><pre>{TEXT}".encode("windows-1252")),
         ("a.jsonl", json.dumps({"text": TEXT}).encode()),
         ("a.jsonl.gz", gzip.compress(json.dumps({"text": TEXT}).encode())),
     ],
@@ -86,3 +91,28 @@ def test_origin_comes_from_the_shelf_or_from_a_scans_own_format():
     assert origin("a.txt") == "proofread"
     assert origin("a.md", origin="synthetic") == "synthetic"
     assert origin("a.txt", origin="scan") == origin("a_djvu.txt") == "scan"
+
+
+SAMPLES = {
+    "a.txt": TEXT,
+    "a.md": f"---\ntitle: A\n---\n# One\n> *{TEXT}*[^1]\n\n[^1]: A [note](x).\n\n|a|\n|-|",
+    "a.html": f"<h2>One</h2><p>{TEXT}<sup>1</sup><table><tr><td>a</table><pre>b\n\nc</pre>",
+    "a.jsonl": json.dumps({"text": TEXT, "title": "A", "year": [1847]}),
+}
+SLIPS = [*'\n\r\f\x01\x85\xa0\u2028\u0301*_[]<>{}"\\', "&#0;", "\\ud800", "<!--", "Ã©", ""]
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from(sorted(SAMPLES)),
+    st.lists(st.tuples(st.integers(0, 200), st.integers(0, 5), st.sampled_from(SLIPS)), max_size=6),
+)
+def test_a_damaged_file_is_read_consistently_or_refused(name, slips):
+    text = SAMPLES[name]
+    for at, lost, slip in slips:
+        text = text[:at] + slip + text[at + lost :]
+    with contextlib.suppress(CurationError):
+        for book in read_books(text.encode(), name):
+            assert all(book.source[p.start : p.end] == p.text for p in book.paragraphs)
+            assert all(book.source[edit.start : edit.end] == edit.before for edit in book.edits)
+            assert not re.search(r"[\0-\t\v-\x1f\ud800]", clean_book(book, CleanSettings()).text)

@@ -36,6 +36,8 @@ def test_only_what_a_browser_shows_is_read():
         ("<figure><figcaption>Words</figcaption></figure>", Kind.CAPTION),
         ('<div class="footnote"><div class="poem">Words</div></div>', Kind.FOOTNOTE),
         ('<aside epub:type="endnote">Words</aside>', Kind.FOOTNOTE),
+        ("<p class=MsoFootnoteText>Words<o:p></o:p></p>", Kind.FOOTNOTE),
+        ('<div class="poem"><div class="tb">Words</div></div>', Kind.SCENE_BREAK),
         ('<div class="sidenote">Words</div>', Kind.SIDE_NOTE),
         ('<div class="trans-note"><p>Words</p></div>', Kind.TRANSCRIBER_NOTE),
         ('<p><a href="#one">Words</a></p>', Kind.CONTENTS),
