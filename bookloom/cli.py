@@ -14,6 +14,7 @@ from bookloom import (
     file_commands,
     flow_commands,
     model_commands,
+    studio_commands,
 )
 from bookloom.output import printable
 from cleaners.errors import CurationError
@@ -46,7 +47,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for commands in (corpus_commands, flow_commands, file_commands, model_commands, dialogue_commands):
+for commands in (
+    corpus_commands,
+    flow_commands,
+    file_commands,
+    model_commands,
+    dialogue_commands,
+    studio_commands,
+):
     app.add_typer(commands.app)
 
 

@@ -1,0 +1,1 @@
+"""An editor's decisions, as edits to `recipe.toml`."""
