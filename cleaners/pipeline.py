@@ -35,6 +35,7 @@ def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> Cle
     outline = outline_book(book)
     draft = _Draft(outline, settings)
     draft.edits.add(mend_mojibake(book.paragraphs))
+    draft.reinstate(draft.kept({}))
 
     versions = [draft.texts()] if settings.rule else []
     ruled = overrules(settings.rule, *versions)
@@ -51,7 +52,8 @@ def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> Cle
         ruled = overrules(settings.rule, *versions, draft.texts())
 
     kept = draft.kept(ruled)
-    draft.reinstate(kept)
+    if ruled:
+        draft.reinstate(kept)
     texts = draft.texts()
     reasons = draft.reasons(kept, ruled)
     for n in compress(range(len(texts)), map(not_, texts)):

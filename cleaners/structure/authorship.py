@@ -11,6 +11,8 @@ from cleaners.structure.shapes import as_line, is_display, is_letter_part, words
 # Authors seldom name themselves in a preface. Editors name them again and again.
 MIN_MENTIONS = 3
 MAX_CHARACTERS_A_MENTION = 3_000
+# Someone who tells her own life says "I" or "my" at least once in this much.
+MAX_CHARACTERS_AN_I = 1_000
 TITLE_PAGE_PARAGRAPHS = 25
 
 Name = list[str]  # given names or initials, then the surname, as `words_of` gives them
@@ -20,7 +22,7 @@ _OWN = re.compile(r"(?i)\bauthor(?:ess)?'s\b|\bby the author")
 _OTHERS = re.compile(
     r"(?i)\b(?:editor|translator|publisher)(?:'s|s'|ial)|biographical|bibliographical"
     r"|\b(?:by|of|from) the (?:editor|translator|publisher)|\b(?:memoir|life|sketch) of the author"
-    r"|about the author|note on the text"
+    r"|about (?:the author|this edition|\")|note on the text"
 )
 _HEADING_NAMES = re.compile(
     r"(?i)\bby (?!way )(\w.{2,60})|^(\w+ [\w. ]{2,40})'s (?:pref|intro|foreword)"
@@ -30,8 +32,10 @@ _CONTRIBUTOR = re.compile(
     r"|^with (?:an? )?(?:\w+ )?(?:introduction|memoir)"
 )
 _SIGNATURE = re.compile(r"[-— ]{0,4}((?:[A-Z][\w'-]*+[. ]{0,2}){2,5})(?:,.{0,60})?")
-_PUBLISHER_SPEAKS = re.compile(r"(?i)[^.]{0,120}\bthe publishers?\b")
-_CAPITALISED = re.compile(r"\b[A-Z]\w+")
+_PUBLISHER_SPEAKS = re.compile(r"(?i)[^.]{0,120}\bthe\spublishers?\b")
+_FIRST_PERSON = re.compile(r"\b(?:I|my|me)\b")
+_LIFE_OF = re.compile(r"(?i)\b(?:life|memoir|sketch|notice) of (.+)")
+_CAPITALISED = re.compile(r"[A-Z]\w+")
 
 
 class Authorship:
@@ -62,9 +66,7 @@ class Authorship:
             return "written in the publisher's voice"
         mentions = self._mentions(section)
         # A name alone proves nothing, since novelists sign as their narrators.
-        if signed and (
-            named or mentions or self.has_contributor or self._are_strangers_initials(signed)
-        ):
+        if signed and (named or mentions or self.has_contributor or self._is_no_narrator(signed)):
             return "signed by someone else"
         return self.why_about_the_author(section, 1 if self.has_contributor else MIN_MENTIONS)
 
@@ -78,16 +80,30 @@ class Authorship:
         is_thick = mentions * MAX_CHARACTERS_A_MENTION * MIN_MENTIONS >= size * needed
         return "it speaks of the author by name" if mentions >= needed and is_thick else None
 
+    def why_an_essay(self, section: range) -> str | None:
+        """The same where the section might well be the book itself, which takes two signs."""
+        is_anothers = self._signature(section) and self.why_about_the_author(section)
+        return "signed by someone else" if is_anothers else None
+
+    def why_a_life(self, heading: str, section: range) -> str | None:
+        """The same for a section headed as the author's life, unless she tells it herself."""
+        life = _LIFE_OF.search(heading[:200])
+        if not life or self.surnames.isdisjoint(words_of(life[1])):
+            return None
+        text = " ".join(self.outline.texts[section.start : section.stop])
+        is_own = len(_FIRST_PERSON.findall(text)) * MAX_CHARACTERS_AN_I > len(text)
+        return None if is_own else "a life of the author"
+
     def _is_publishers(self, section: range) -> bool:
-        text = " ".join(self.outline.line(n) for n in section[1:])
-        return bool(_PUBLISHER_SPEAKS.match(text)) and not re.search(r"\b(?:I|my|me)\b", text)
+        text = " ".join(self.outline.texts[section.start + 1 : section.stop])
+        return bool(_PUBLISHER_SPEAKS.match(text)) and not _FIRST_PERSON.search(text)
 
     def _mentions(self, section: range) -> int:
         """How often its sentences name the author. Capitals tell Mrs. Wood from a wood."""
         texts = (self.outline.texts[n] for n in section if self.outline.is_open(n))
         sentences = " ".join(text for text in texts if not is_display(text)).replace("_", " ")
         words = words_of(" ".join(_CAPITALISED.findall(sentences)))
-        return sum(word in self.surnames for word in words)
+        return sum(map(self.surnames.__contains__, words))
 
     def _signature(self, section: range) -> Name | None:
         outline = self.outline
@@ -114,7 +130,10 @@ class Authorship:
         signed = [word for word in signed if word not in _STYLES] or signed
         return any(_could_be(signed, name) for name in self.names)
 
-    def _are_strangers_initials(self, signed: Name) -> bool:
+    def _is_no_narrator(self, signed: Name) -> bool:
+        """A relative's name, or a stranger's initials."""
+        if signed[-1] in self.surnames:
+            return True
         own = {word[0] for name in self.names for word in (name[0], name[-1])}
         return (
             bool(own)

@@ -1,21 +1,24 @@
 """What follows the story: advertisements, printers' imprints and editors' closing notes."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from cleaners.book import Kind, Mark
-from cleaners.structure.headings import SECTION_NAME, THE_END
 from cleaners.structure.imprints import (
-    PRINTER,
+    MAX_IMPRINT_CHARACTERS,
+    has_imprint_row,
     is_about_books,
     is_advert_heading,
     is_imprint,
     is_selling,
+    names_a_printer,
 )
 from cleaners.structure.lists import is_sure_entry
-from cleaners.structure.outline import Outline, mark_all
+from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
 from cleaners.structure.shapes import DIVISION, is_display, is_letter_part
+from cleaners.structure.titles import SECTION_NAME, THE_END
 
 # A publisher's catalogue can be this much of a thin book.
 MAX_ADVERT_SHARE = 0.45
@@ -26,13 +29,18 @@ MAX_BLURB_CHARACTERS_AFTER_END = 6_000
 MIN_SELLING_SIGNS = 3
 # However they start, they keep up one such sign in this much text; a second volume does not.
 MAX_CHARACTERS_A_SIGN = 2_500
+# Between a row of stars and the first advertisement there may be a line of sales talk.
+MAX_SLOGAN_CHARACTERS = 100
 MAX_CLOSING_NOTE_SHARE = 0.1
 # A volume's own title page, in a file that holds several, has at most this many paragraphs.
 MAX_LEAF_PARAGRAPHS = 30
+# A signature, an address and a date are fewer lines than this.
+MIN_LISTED_BOOKS = 6
 
 _AUTHORS_OWN = re.compile(
     r"(?i)(?:author's )?(?:appendi|note\W?$|notes|postscript|epilogue|glossary|supplement|addend)"
 )
+_BY_THE_EDITOR = re.compile(r"(?i)[\s\[(_]*+by the editor of\b")
 _BOOK_TALK = re.compile(r"\b(?:book|novel|volume|edition|author|romance)s?\b")
 _EDITORS_NOTE = re.compile(
     r"(?i)(?:an? )?(?:note (?:on|about) the (?:text|type|author)|about the author|colophon"
@@ -42,10 +50,10 @@ _EDITORS_NOTE = re.compile(
 
 def mark_back_matter(outline: Outline) -> Iterator[Mark]:
     """An appendix or a postscript is the author's, and stays."""
-    headings = [n for n in outline.body if outline.kinds[n] is Kind.HEADING]
+    headings = outline.of_kind(Kind.HEADING)
     stop = outline.body.stop
     ends = [n for n in headings if THE_END.fullmatch(outline.line(n))]
-    start = _adverts_from_the_back(outline)
+    start = min(_adverts_from_the_back(outline), _closing_list(outline))
     for end in _closing_marks(outline, ends):
         start = min(start, _adverts_after(outline, end))
     yield from mark_all(range(start, stop), Kind.ADVERT, "a publisher's advertisement")
@@ -53,17 +61,45 @@ def mark_back_matter(outline: Outline) -> Iterator[Mark]:
         yield from _mark_leaf_after(outline, n)
     yield from _mark_imprint(outline, start)
     for n, after in zip(headings, [*headings[1:], stop], strict=False):
-        if outline.share(n, stop) < MAX_CLOSING_NOTE_SHARE and _EDITORS_NOTE.match(outline.line(n)):
+        if outline.share(n, stop) < MAX_CLOSING_NOTE_SHARE and _heads_editors_note(outline, n):
             yield from mark_all(range(n, after), Kind.INTRODUCTION, "an editor's closing note")
+
+
+def _heads_editors_note(outline: Outline, n: int) -> bool:
+    below = outline.texts[n + 1] if n + 1 < outline.body.stop else ""
+    return bool(_EDITORS_NOTE.match(outline.line(n)) or _BY_THE_EDITOR.match(below))
+
+
+def _closing_list(outline: Outline) -> int:
+    """Where a list of other books starts, if a printed book ends in one with no price to it."""
+    stop = start = outline.body.stop
+    rows = 0
+    for n, line in _open_lines(outline, outline.body[::-1] if outline.is_printed else ()):
+        is_listed = is_display(line) or is_advert_heading(line)
+        if not is_listed or outline.kinds[n] is Kind.DRAMA or THE_END.fullmatch(line):
+            break
+        if outline.share(n, stop) > MAX_CLOSING_NOTE_SHARE:
+            break
+        heads = (
+            outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK) or outline.gap(n) >= CHAPTER_GAP
+        )
+        if (heads and rows >= MIN_LISTED_BOOKS) or (rows and is_advert_heading(line)):
+            start = n
+        rows += outline.texts[n].count("\n") + 1
+    return start
 
 
 def _closing_marks(outline: Outline, ends: list[int]) -> list[int]:
     """Where the story may stop: at its last "THE END", or just before the printer signs it off."""
-    late = [n for n in outline.displayed if outline.share(n, outline.body.stop) < MAX_ADVERT_SHARE]
+
+    def is_late(n: int) -> bool:
+        return outline.share(n, outline.body.stop) < MAX_ADVERT_SHARE
+
+    late = outline.displayed[bisect_left(outline.displayed, True, key=is_late) :]
     imprints = (
-        n for n, line in _open_lines(outline, late) if is_imprint(line) and PRINTER.search(line)
+        n for n, line in _open_lines(outline, late) if names_a_printer(line) and is_imprint(line)
     )
-    return [*(n for n in ends[-1:] if n in late), *(n - 1 for n in islice(imprints, 3))]
+    return [*filter(is_late, ends[-1:]), *(n - 1 for n in islice(imprints, 3))]
 
 
 def _open_lines(outline: Outline, numbers: Iterable[int]) -> Iterator[tuple[int, str]]:
@@ -74,7 +110,7 @@ def _adverts_after(outline: Outline, end: int) -> int:
     """Where they start, if they fill all that follows the end mark."""
     stop = outline.body.stop
     signs = blurb = hints = 0
-    for n, line in _open_lines(outline, range(end + 1, stop)):
+    for _, line in _open_lines(outline, range(end + 1, stop)):
         if is_selling(line) or is_imprint(line):
             signs, blurb = signs + 1 + is_selling(line), 0
         elif not signs and is_display(line) and (_AUTHORS_OWN.match(line) or DIVISION.match(line)):
@@ -99,13 +135,16 @@ def _adverts_from_the_back(outline: Outline) -> int:
     """Reads backwards for as long as the trade's words keep coming."""
     stop = start = outline.body.stop
     signs = blurb = 0
-
     for n, line in _open_lines(outline, outline.body[::-1]):
         if outline.share(n, stop) > MAX_ADVERT_SHARE or THE_END.fullmatch(line):
+            break
+        if len(line) > MAX_BLURB_CHARACTERS_AFTER_END and not is_display(line):
             break
         if is_selling(line):
             signs += MIN_SELLING_SIGNS if is_advert_heading(line) else 1
             blurb = 0
+        elif not signs and not blurb and is_display(line) and is_imprint(line):
+            signs = 1  # the publisher's address, at the foot of the list
         elif not is_about_books(line) and not is_sure_entry(outline, n):
             blurb += len(line)
         elif outline.kinds[n] is Kind.HEADING and (
@@ -120,7 +159,10 @@ def _adverts_from_the_back(outline: Outline) -> int:
             or (is_display(line) and is_imprint(line))
             or outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK)
         )
-        if is_heading and not blurb and signs >= MIN_SELLING_SIGNS:
+        is_close = blurb == 0 or (
+            blurb < MAX_SLOGAN_CHARACTERS and outline.kinds[n] is Kind.SCENE_BREAK
+        )
+        if is_heading and is_close and signs >= MIN_SELLING_SIGNS:
             start = n
     return start
 
@@ -132,7 +174,9 @@ def _mark_leaf_after(outline: Outline, end: int) -> Iterator[Mark]:
     for n in islice(outline.following(end), MAX_LEAF_PARAGRAPHS):
         line = outline.line(n)
         division = DIVISION.match(line)
-        if len(line) > 350 or (division and not division["name"].lower().startswith("vol")):
+        if len(line) > MAX_IMPRINT_CHARACTERS or (
+            division and not division["name"].lower().startswith("vol")
+        ):
             break
         leaf.append(n)
         if is_imprint(line) or (
@@ -144,7 +188,10 @@ def _mark_leaf_after(outline: Outline, end: int) -> Iterator[Mark]:
 
 def _mark_imprint(outline: Outline, stop: int) -> Iterator[Mark]:
     for n, line in islice(_open_lines(outline, range(outline.body.start + 1, stop)[::-1]), 4):
-        if is_imprint(line) and PRINTER.search(line) and line[-1] not in "\"'":
+        if len(line) > MAX_IMPRINT_CHARACTERS:
+            return
+        is_signed = is_imprint(line) or has_imprint_row(outline.texts[n])
+        if is_signed and names_a_printer(line) and line[-1] not in "\"'":
             yield Mark(n, Kind.TITLE_PAGE, "the printer's imprint")
         elif not is_display(line):
             return

@@ -24,7 +24,9 @@ _LAST_LINE = re.compile(
 )
 _FIRST_LINE = re.compile(r"(?i)\W{0,9}(?:The )?Project Gutenberg(?:'s|’s| E-?(?:book|text))")
 _SMALL_PRINT_START = re.compile(r"\*START\W{1,3}THE SMALL PRINT")
-_SMALL_PRINT_END = re.compile(r"\*END\W{1,3}THE SMALL PRINT.*|\*SMALL PRINT! Ver.*\*END\*")
+_SMALL_PRINT_END = re.compile(
+    r"\*END\W{1,3}THE SMALL PRINT.{0,200}|\*SMALL PRINT! Ver.{0,200}\*END\*"
+)
 _COPYRIGHTED = re.compile(r"(?i)(?:is a|\*\*) ?COPYRIGHTED\s+Project\s+Gutenberg")
 _HEADER, _FOOTER = "Gutenberg's header", "Gutenberg's footer"
 
@@ -37,7 +39,7 @@ def mark_boilerplate(outline: Outline) -> Iterator[Mark | Edit]:
     starts = [(n, marker.end()) for n, marker in markers if marker[1].upper() == "START"]
     ends = [(n, marker.start()) for n, marker in markers if marker[1].upper() == "END"]
     last_lines = [(n, line.start()) for n in named if (line := _LAST_LINE.search(texts[n]))]
-    small_print = outline.containing("SMALL PRINT") if named else []
+    small_print = [n for n in outline.containing("*") if named and "SMALL PRINT" in texts[n]]
     closes = [(n, end.end()) for n in small_print if (end := _SMALL_PRINT_END.search(texts[n]))]
 
     if not starts:
@@ -100,7 +102,7 @@ def _cut(outline: Outline, start: Place, stop: Place, rule: str) -> Iterator[Mar
         text = outline.texts[n]
         first = start[1] if n == start[0] else 0
         last = stop[1] if n == stop[0] else len(text)
-        if not re.search(r"\w", text[:first] + text[last:]):
+        if last - first == len(text) or not re.search(r"\w", text[:first] + text[last:]):
             yield Mark(n, Kind.LICENCE, rule)
         elif first < last:
             yield replace_span(outline.paragraphs[n], first, last, "", rule)

@@ -26,10 +26,13 @@ LABEL = re.compile(
 _BRACKET = re.compile(r"[\[\]]")
 _INITIAL = re.compile(r"""\s*(["“‘']?[A-Z])\]""")
 _SPOKEN = re.compile(r"[^\W_]")
-_PICTURE_FILE = re.compile(r"\s*[\[{(<][^{}\[\]]{0,300}\.(?:jpe?g|png|gif)[\]})>]\s*$")
+_PICTURE_FILE = re.compile(
+    r"\s*+[\[{(<](?:[^{}\[\]]{0,300}\.(?:jpe?g|png|gif)|(?i:ill|illus|img)\.? ?\d{1,4})[\]})>]\s*+$"
+)
 _EDITORIAL = re.compile(
     r"(?i)^\W{1,3}(?:first |originally )?(?:published|printed) in|\b(?:editions?|copyright)\b"
-    r"|\b(?:editor|publisher|translator)['’]s\s+note|(?:--|—)\W{0,2}(?:ed|tr|trans)\.\W{0,3}$"
+    r"|\w['’]s\s+notes?\W{1,3}$|\b(?:editor|publisher|translator|compiler)['’]s\s+note"
+    r"|(?:--|—)\W{0,2}(?:ed|tr|trans)\.\W{0,3}$"
 )
 _RULES = {
     Kind.CAPTION: "an illustration",
@@ -72,9 +75,7 @@ def mark_brackets(outline: Outline) -> Iterator[Mark | Edit]:
         if outline.kinds[n] is not Kind.LICENCE:
             yield from _remove(outline, n, found)
     yield from _mark_editors_asides(outline)
-    pictures = outline.containing(".jpg", ".png", ".gif")
-    named = (n for n in pictures if _PICTURE_FILE.match(outline.texts[n]))
-    yield from mark_all(named, Kind.CAPTION, _RULES[Kind.CAPTION])
+    yield from mark_all(outline.opening_with(_PICTURE_FILE), Kind.CAPTION, _RULES[Kind.CAPTION])
 
 
 def _mark_editors_asides(outline: Outline) -> Iterator[Mark]:

@@ -32,6 +32,7 @@ _PREFACE = re.compile(
     r"(?:preface|prefatory|introduction|introductory (?:note|essay|notice|memoir|remarks)"
     r"|foreword|advertisement|to the (?:\w+ )?readers?|biographical|bibliographical|preliminary"
     r"|(?:memoir|life|sketch) of the author|about the author|acknowledge?ments?)\b"
+    r'|about (?:this edition|")'
     r"|(?:an? |the )?(?:(?:author|editor|translator|publisher)'?s'? )?"
     r"note(?:\W?$| (?:to|on|upon|by) ))"
 )
@@ -58,7 +59,10 @@ def mark_front_matter(outline: Outline) -> Iterator[Mark]:
         if heading and is_small:
             reason = authorship.why_someone_elses(heading, section)
         elif before_chapters or (after_introduction and is_small):
-            reason = authorship.why_about_the_author(section)
+            reason = authorship.why_a_life(outline.line(n), section)
+            reason = reason or authorship.why_about_the_author(section)
+        elif is_a_book and is_small:
+            reason = authorship.why_an_essay(section)
         if after_introduction := reason is not None:
             yield from mark_all(section, Kind.INTRODUCTION, reason or "")
         elif heading and is_small:
@@ -73,13 +77,12 @@ def mark_front_matter(outline: Outline) -> Iterator[Mark]:
 
 def _first_chapter(outline: Outline) -> int:
     """Its heading, or the top of the book if there is none to be sure of."""
-    for n in outline.body:
-        if outline.kinds[n] is Kind.HEADING:
-            if outline.share(outline.body.start, n) > MAX_FRONT_SHARE:
-                break
-            division = DIVISION.match(outline.line(n))
-            if division and division["name"].lower() in ("chapter", "chap", "act", "letter"):
-                return n if is_first(division) else outline.body.start
+    for n in outline.of_kind(Kind.HEADING):
+        if outline.share(outline.body.start, n) > MAX_FRONT_SHARE:
+            break
+        division = DIVISION.match(outline.line(n))
+        if division and division["name"].lower() in ("chapter", "chap", "act", "letter"):
+            return n if is_first(division) else outline.body.start
     return outline.body.start
 
 
@@ -91,6 +94,8 @@ def _preface_heading(outline: Outline, n: int) -> str | None:
     """Its words, which an illustrated edition may have lettered in a picture."""
     kind = outline.kinds[n]
     if len(outline.texts[n]) > 400 or not (outline.is_open(n) or kind is Kind.CAPTION):
+        return None
+    if kind not in (Kind.HEADING, Kind.CAPTION) and not is_display(outline.texts[n]):
         return None
     line = outline.line(n)
     if kind is Kind.CAPTION:
@@ -127,16 +132,15 @@ def _end_of_section(outline: Outline, start: int) -> int:
     has_parts = False
     is_preface = _preface_heading(outline, start) is not None
     for n in range(start + 1, outline.body.stop):
-        if has_text and (
-            _preface_heading(outline, n) or _opens_the_book(outline, n) and outline.interrupts(n)
-        ):
+        is_lettered = outline.kinds[n] is Kind.CAPTION and _opens_the_book(outline, n)
+        if has_text and (is_lettered or _preface_heading(outline, n)):
             return n
         if outline.interrupts(n):
             continue
         if not outline.is_open(n) or outline.kinds[n] is Kind.DRAMA:
             return n
         is_short = len(outline.texts[n]) < 400
-        is_displayed = is_short and is_display(outline.line(n))
+        is_displayed = is_short and is_display(outline.texts[n]) and is_display(outline.line(n))
         if outline.kinds[n] is Kind.HEADING or (is_displayed and outline.gap(n) >= CHAPTER_GAP):
             numeral = NUMBERED.fullmatch(outline.line(n))
             has_parts = has_parts or bool(is_preface and numeral and not has_text)

@@ -1,4 +1,4 @@
-"""Chapter headings, titles and scene breaks."""
+"""Numbered headings with their titles, scene breaks and page numbers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,14 @@ from itertools import pairwise
 
 from cleaners.book import Edit, Kind, Mark
 from cleaners.edits import replace_span
-from cleaners.structure.boilerplate import header_field
+from cleaners.structure.cookery import names_a_dish
 from cleaners.structure.lists import listed_titles
-from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline, mark_all
+from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
 from cleaners.structure.shapes import (
-    CLOSING,
     DIVISION,
     DIVISIONS,
     NUMBER,
     NUMBERED,
-    as_line,
     is_capitals,
     is_display,
     is_letter_part,
@@ -36,18 +34,7 @@ SYNOPSIS_SHARE = 0.3
 MIN_SERIES = 3
 MIN_SECTION_CHARACTERS = 500
 
-# A centred title starts before this column, and a signature after it.
-SIGNATURE_INDENT = 36
-
 NUMBERED_HEADING = "a numbered heading"
-THE_END = re.compile(
-    r"(?i)\W{0,3}(?:the end|finis|end|(?:the )?end of (?:the )?(?:\w+ )?"
-    r"(?:vol(?:ume)?|book|part|act|chapter)\b.{0,25})\W{0,3}"
-)
-SECTION_NAME = re.compile(
-    r"(?i)(?:the )?(?:prologue|epilogue|conclusion|introduction|introductory|preface|foreword"
-    r"|afterword|postscript|appendix(?: \w{1,4})?|glossary|dedication|l'envoi|envoy|notes)[.:]?"
-)
 _OPENING = re.compile(
     rf"[\s_=/\[]{{0,80}}+(?:(?=[A-Z])(?i:{DIVISIONS})\b|[IVXLC]+[.:\n]|\d+[.: \n])"
 )
@@ -60,15 +47,9 @@ _RUN_IN = re.compile(
 _PAGE_NUMBER = re.compile(
     r"\s*+(?:\( \d{1,4} \)|- \d{1,4} -|[\[{](?i:p|pg|page)\.? ?\w{1,5}[\]}])\s*+$"
 )
-_SUBTITLE = re.compile(r"(?i)or[, ]")
+_SUBTITLE = re.compile(r"(?i)[\s_]*+or[, ]")
 _BREAK = re.compile(r"\s*+(?:[-*_=~#+•·⁂§—–─❧◆◇.][\s]*+){1,400}$")
 _SENTENCE_BREAK = re.compile(r"""[a-z]{3}[.!?]["']? ["']?[A-Z]""")
-_TITLE_WORD = re.compile(r"(?i)\b(?:the|an?|of|and|in|on|to|at|for|from|with)\b(?!\.)|'S\b")
-_INITIAL = re.compile(r"\b[A-Z]\.|^-")
-_RECIPE = re.compile(
-    r"(?i)^\W{0,3}(?:\d{1,4}\. )?ingredients|\d ?(?:oz|lbs?)\b|spoonfuls?\b|\bcupfuls?\b"
-    r"|\b(?:pounds?|ounces?|pints?|quarts?|cups?) of (?:\w+ )?(?:flour|sugar|butter|milk|water|cream)"
-)
 
 
 def mark_scene_breaks(outline: Outline) -> Iterator[Mark]:
@@ -146,20 +127,15 @@ def _is_misread_chapter(line: str) -> bool:
 def _is_numbered_title(outline: Outline, n: int, number: str, title: str) -> bool:
     if (
         is_letter_part(outline.line(n))
-        or _names_a_recipe(outline, n)
+        or names_a_dish(outline, n)
         or (title[-1] in ",;" and outline.gap(n) < CHAPTER_GAP)
     ):
         return False
     if number == "I " and "\n" not in outline.texts[n] and outline.gap(n) < CHAPTER_GAP:
         return False
     unpunctuated = title[0].isupper() and title[-1].isalpha() and len(title) < 60
-    return (
-        is_display(title)
-        or unpunctuated
-        or outline.gap(n) >= CHAPTER_GAP
-        and number != "I "
-        and not _SENTENCE_BREAK.search(title)
-    )
+    is_set_apart = outline.gap(n) >= CHAPTER_GAP and number != "I "
+    return is_display(title) or unpunctuated or (is_set_apart and not _SENTENCE_BREAK.search(title))
 
 
 def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[Mark]:
@@ -168,12 +144,12 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
     for heading, next_heading in pairwise([*sorted(headings), outline.body.stop]):
         following = outline.following(heading)
         n = next(following, None)
-        if n is None or outline.kinds[n] is not None or _names_a_recipe(outline, n):
+        if n is None or outline.kinds[n] is not None or names_a_dish(outline, n):
             continue
-        line, label = outline.line(n), outline.line(heading)
+        line, label = _opening_line(outline, n), outline.line(heading)
         if not title_key(label):
             is_stanza = _is_stanza(outline.texts[n]) and not is_display(line)
-            if (title_key(line) in listed and not is_stanza) or _is_title(line):
+            if (title_key(line) in listed and not is_stanza) or is_title(line):
                 yield Mark(n, Kind.HEADING, "a chapter's title")
                 n = next(following, n)
             elif label[:4].lower() == "chap" or not DIVISION.match(label):
@@ -181,11 +157,8 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
                 is_a_chapter = outline.size(n + 1, next_heading) > MIN_CHAPTER_CHARACTERS
                 if is_a_chapter and _could_be_title(outline, n):
                     sentences.append(n)
-        if (
-            outline.kinds[n] is None
-            and _SUBTITLE.match(outline.line(n))
-            and is_display(outline.line(n))
-        ):
+        is_subtitle = _SUBTITLE.match(outline.texts[n]) and is_display(outline.line(n))
+        if outline.kinds[n] is None and is_subtitle:
             yield Mark(n, Kind.HEADING, "a chapter's title")
         elif outline.kinds[n] is None and _is_summary(outline, n):
             synopses.append(n)
@@ -196,7 +169,13 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
     yield from mark_all(synopses, Kind.HEADING, "a chapter's synopsis")
 
 
-def _is_title(line: str) -> bool:
+def _opening_line(outline: Outline, n: int) -> str:
+    """The paragraph's line, or "" if it is far too long for a title."""
+    return outline.line(n) if len(outline.texts[n]) < 2 * MAX_CHAPTER_TITLE_CHARACTERS else ""
+
+
+def is_title(line: str) -> bool:
+    """Whether it is displayed, and is neither speech nor part of a letter."""
     if not line or line[-1] in ",;" or not is_display(line) or is_letter_part(line):
         return False
     if is_capitals(line):
@@ -206,7 +185,7 @@ def _is_title(line: str) -> bool:
 
 
 def _could_be_title(outline: Outline, n: int) -> bool:
-    line = outline.line(n)
+    line = _opening_line(outline, n)
     after = next(outline.following(n), None)
     return (
         0 < len(line) < MAX_CHAPTER_TITLE_CHARACTERS
@@ -223,7 +202,7 @@ def _could_be_title(outline: Outline, n: int) -> bool:
 def _is_stanza(text: str) -> bool:
     rows = text.split("\n")
     return (
-        len(rows) > 1 and all(not row.lstrip()[:1].islower() for row in rows) and len(rows[0]) < 60
+        len(rows) > 1 and len(rows[0]) < 60 and not any(row.lstrip()[:1].islower() for row in rows)
     )
 
 
@@ -232,93 +211,3 @@ def _is_summary(outline: Outline, n: int) -> bool:
     if text.count("--") + text.count("—") + text.count(" - ") < 2:
         return False
     return is_synopsis(outline.line(n)) and (text.isupper() or not _is_stanza(text))
-
-
-def book_titles(outline: Outline) -> set[str]:
-    """The book's own title, as the catalog and the header give it, with and without a subtitle."""
-    titles = [outline.book.title, *header_field(outline, "Title")[:1]]
-    short = [re.split(r"[:;\n]", title)[0] for title in titles]
-    return {title_key(as_line(title)) for title in titles + short} - {""}
-
-
-def mark_titles(outline: Outline) -> Iterator[Mark]:
-    """Headings with no number. Signatures, signs and shouts look like them, and stay."""
-    listed, own = listed_titles(outline), book_titles(outline)
-    set_apart = [n for n in outline.opening_with(_SHORT) if outline.gap(n) >= CHAPTER_GAP]
-    for n in sorted({*outline.displayed, *set_apart}):
-        if outline.kinds[n] is None and (rule := _title_rule(outline, n, listed, own)):
-            yield Mark(n, Kind.HEADING, rule)
-
-
-_SHORT = re.compile(r"""[\s_=]{0,80}+["“‘']?[A-Z][^\n]{0,70}\Z""")
-
-
-def _title_rule(outline: Outline, n: int, listed: set[str], own: set[str]) -> str | None:
-    """Why this line is a heading, if it is one."""
-    line = outline.line(n)
-    if not 0 < len(line) <= MAX_TITLE_CHARACTERS or len(outline.body) == 1:
-        return None
-    if THE_END.fullmatch(line) and line[0] not in "\"'" and is_display(line):
-        return "the end mark"
-    if SECTION_NAME.fullmatch(line) and line[0].isupper():
-        return "a section's heading"
-    before, after = next(outline.preceding(n), None), next(outline.following(n), None)
-    if after is None or not any(map(str.isalpha, line)):
-        return None
-    gap = outline.gap(n)
-    if line[-1] in ",;":  # "THE SIEGE;" above "OR, ..."
-        return (
-            "a title set apart"
-            if gap >= CHAPTER_GAP and line.isupper() and line[-1] == ";"
-            else None
-        )
-
-    opens = before is None or outline.kinds[before] not in (None, Kind.VERSE, Kind.DRAMA)
-    in_the_text = line[0] in "\"'(" or line[-1] == '"' or (not opens and _leads_on(outline, before))
-    is_clear = opens or gap >= SECTION_GAP
-    closes = not is_clear and outline.kinds[after] is Kind.HEADING
-    if title_key(line) in own and is_clear and not in_the_text:
-        return "the book's title"
-    if title_key(line) in listed and (gap >= SECTION_GAP or not (in_the_text or closes)):
-        return "a title in the contents"
-    if is_letter_part(line) or _names_a_recipe(outline, n):
-        return None
-    if not is_display(line):
-        is_bare = line[-1].isalpha() and not in_the_text
-        return "a line set apart" if gap >= CHAPTER_GAP and is_bare else None
-    if gap >= CHAPTER_GAP and (is_capitals(line) or _is_title(line)):
-        return "a title set apart"
-    if in_the_text or closes or line[-1] in "!?:-—":
-        return None
-    if before is None and line[-1].isalnum():
-        return "the title"
-    if (
-        not is_capitals(line)
-        or line[-2:-1].islower()
-        or (not opens and _could_be_signed(outline, n))
-    ):
-        return None
-    return "a title in capitals"
-
-
-def _leads_on(outline: Outline, n: int | None) -> bool:
-    """Whether the paragraph calls for what follows it: "The sign read:", "Yours ever"."""
-    line = "" if n is None else outline.line(n)
-    is_closing = len(line) < 80 and CLOSING.match(line)
-    is_unfinished = len(line) > MAX_TITLE_CHARACTERS and line[-1].islower()
-    return bool(is_closing) or is_unfinished or line.rstrip("\"'").endswith((":", ",", "-", "—"))
-
-
-def _could_be_signed(outline: Outline, n: int) -> bool:
-    line = outline.line(n)
-    if len(line.split()) > 4 or _TITLE_WORD.search(line):
-        return False
-    if outline.indent(n) > SIGNATURE_INDENT or _INITIAL.search(line):
-        return True
-    return "." in line and outline.gap(n) < SECTION_GAP
-
-
-def _names_a_recipe(outline: Outline, n: int) -> bool:
-    """A recipe is no use without the name of its dish."""
-    after = next(outline.following(n), None)
-    return after is not None and bool(_RECIPE.search(as_line(outline.texts[after][:200])))

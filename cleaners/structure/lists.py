@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-
 from cleaners.book import Kind, Mark
 from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
 from cleaners.structure.shapes import (
@@ -24,17 +23,14 @@ MAX_ENTRY_CHARACTERS = 300
 MAX_CAPTION_CHARACTERS = 120
 # An index goes on past this many paragraphs with no page number: letters and cross-references.
 MAX_UNNUMBERED_ENTRIES = 8
-# This many entries with no text between are a list, though no heading says so.
-MIN_UNHEADED_ENTRIES = 4
-
-# Such a list is looked for only this near the front.
-MAX_FRONT_PARAGRAPHS = 300
-MAX_FRONT_SHARE = 0.15
+# Or than this, if it is numbered in step with the entry above.
+MAX_SUMMARY_CHARACTERS = 1_000
 
 _OF_VOLUME = r"(?: (?:of|to|in) (?:the )?(?:\w+ )?vol(?:ume)?\b.{0,12})?"
 _HEADINGS = {
-    Kind.CONTENTS: rf"(?:(?:a |the )?(?:\w+ )?table of |general |the |detailed )?contents{_OF_VOLUME}"
-    r"|list of (?:chapters|stories|poems)|chapters|(?:a )?summary of (?:the )?contents",
+    Kind.CONTENTS: r"(?:(?:a |the )?(?:\w+ )?table of |general |the |detailed )?contents"
+    rf"{_OF_VOLUME}|list of (?:chapters|stories|poems)|chapters"
+    r"|(?:a )?summary of (?:the )?contents",
     Kind.ILLUSTRATION_LIST: r"(?:(?:a )?list of (?:the )?)?(?:full.page |colou?red |the )?"
     rf"(?:illustrations|plates|engravings|woodcuts|maps)(?: and \w+| in (?:the )?\w+)?{_OF_VOLUME}",
     Kind.INDEX: r"(?:general |analytical |alphabetical )?index(?: (?:of|to) [\w. ]{1,30})?",
@@ -56,7 +52,6 @@ _RULES = {
 }
 _REFERENCE = re.compile(r"\d\W{0,3}$|\b[Ss]ee\b.{1,60}$")
 _ERRATUM = re.compile(r"(?i)\b(?:page|p\.|line) ?\d|\bfor\b.{1,80}\bread\b|\bdele\b|^\W{0,9}\d")
-_CHAPTER_LINE = re.compile(r"(?i)[\s_]{0,80}+chap")
 
 
 def mark_lists(outline: Outline) -> Iterator[Mark]:
@@ -76,29 +71,29 @@ def mark_lists(outline: Outline) -> Iterator[Mark]:
             done = _end_of_entries(outline, n, titles)
         if done > n + 1 or "\n" in outline.texts[n]:
             yield from mark_all(range(n, done), kind, _RULES[kind])
-    yield from _mark_unheaded_lists(outline)
 
 
 def listed_titles(outline: Outline) -> set[str]:
     """The titles that the contents promise."""
-    entries = (n for n in outline.body if outline.kinds[n] is Kind.CONTENTS)
-    lines = (line for n in entries for line in (outline.texts[n], *outline.texts[n].split("\n")))
-    return {title_key(as_line(line)) for line in lines} - {""}
+    entries = [outline.texts[n] for n in outline.of_kind(Kind.CONTENTS)]
+    rows = {*entries, *"\n".join(entries).split("\n")}
+    return {title_key(as_line(row[:400])) for row in rows} - {""}
 
 
 def _list_heading(outline: Outline, n: int) -> Kind | None:
     """The heading may be the first line of a paragraph that holds the entries too."""
     first, _, rest = outline.texts[n].partition("\n")
     heading = _HEADING.fullmatch(outline.line(n)[:100])
-    if not heading and rest and _is_block_of_entries(rest, set()):
+    if not heading and rest:
         heading = _HEADING.fullmatch(as_line(first[:200]))
+        heading = heading if heading and _is_block_of_entries(rest, set()) else None
     return Kind(heading.lastgroup) if heading and heading.lastgroup else None
 
 
 def _titles(outline: Outline) -> set[str]:
     """What an entry could point to: every displayed line and caption."""
     titles = {title_key(outline.line(n)) for n in outline.displayed}
-    captions = (n for n in outline.body if outline.kinds[n] is Kind.CAPTION)
+    captions = outline.of_kind(Kind.CAPTION)
     return titles.union(title_key(outline.line(n).partition(":")[2]) for n in captions) - {""}
 
 
@@ -127,22 +122,19 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
         line = outline.line(n)
         if outline.kinds[n] is Kind.SCENE_BREAK:
             continue
-        another = _list_heading(outline, n)  # though the contents may list the index
-        if (
-            entries
-            and another
-            and (
-                another is not Kind.INDEX
-                and another is not Kind.ERRATA
-                or outline.gap(n) >= CHAPTER_GAP
-            )
-        ):
+        another = _list_heading(outline, n)
+        if another in (Kind.INDEX, Kind.ERRATA):  # which the contents may list
+            if outline.gap(n) >= CHAPTER_GAP:
+                return (entries or [heading])[-1] + 1
+        elif another and entries:
             return entries[-1] + 1
+        in_step = bool(entries) and _is_in_step(outline, entries[-1], n)
         is_remark = not entries and len(line) < MAX_ENTRY_CHARACTERS and "contents" in line.lower()
         if not outline.is_open(n):
             break
         if (
             is_remark
+            or in_step
             or _is_entry(outline, n, titles)
             or (not openings and outline.kinds[n] is None and _is_lined(outline.texts[n]))
         ):
@@ -154,7 +146,7 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
         ):
             break
         restarts = len(entries) > 3 and is_first(DIVISION.match(line) or NUMBERED.match(line))
-        if is_sure_entry(outline, n):
+        if is_sure_entry(outline, n) or (in_step and title_key(line) not in named):
             openings.clear()
         elif entries and (restarts or title_key(line) in named or outline.gap(n) >= CHAPTER_GAP):
             openings.append(len(entries))
@@ -171,6 +163,18 @@ def _end_of_entries(outline: Outline, heading: int, titles: set[str]) -> int:
             if entries and not _is_listed(outline, entries[-1]):
                 entries.pop()
     return entries[-1] + 1 if entries else heading + 1
+
+
+def _is_in_step(outline: Outline, above: int, n: int) -> bool:
+    """Whether both are numbered alike. Headings in the book itself have text between them."""
+    if outline.gap(n) >= CHAPTER_GAP or len(outline.line(n)) > MAX_SUMMARY_CHARACTERS:
+        return False
+    lines = outline.line(above), outline.line(n)
+    first, second = (DIVISION.match(line) or NUMBERED.match(line) for line in lines)
+    if not first or not second or is_first(second) or second[0] == "I ":
+        return False
+    is_alike = first["number"].isdigit() == second["number"].isdigit()
+    return is_alike and first.groupdict().get("name") == second.groupdict().get("name")
 
 
 def _is_lined(text: str) -> bool:
@@ -233,29 +237,3 @@ def _is_listed(outline: Outline, n: int) -> bool:
     if is_sure_entry(outline, n) or ("\n" in outline.texts[n] and not is_first(numbered)):
         return True
     return outline.texts[n].count("\n") > 2 or (bool(numbered) and not is_first(numbered))
-
-
-def _mark_unheaded_lists(outline: Outline) -> Iterator[Mark]:
-    """Where the list's heading was a picture, or there was none."""
-    top = [n for n in outline.body[:MAX_FRONT_PARAGRAPHS] if outline.is_open(n)]
-    for n in top:
-        if _CHAPTER_LINE.match(outline.texts[n]):
-            rows = outline.texts[n].split("\n", 100)[:100]
-            if sum(bool(DIVISION.match(as_line(row))) for row in rows) >= MIN_UNHEADED_ENTRIES:
-                yield Mark(n, Kind.CONTENTS, "a run of chapter headings")
-    if not outline.is_printed:
-        return
-    runs: list[list[int]] = []
-    for n in top:
-        text = outline.texts[n]
-        if ends_in_page_number(text) and len(text) < MAX_ENTRY_CHARACTERS and text.count("\n") < 3:
-            between = range(runs[-1][-1] + 1, n) if runs else top
-            if runs and len(between) < 3 and all(is_display(outline.line(m)) for m in between):
-                runs[-1].append(n)
-            else:
-                runs.append([n])
-    for run in runs:
-        if len(run) >= MIN_UNHEADED_ENTRIES and outline.share(top[0], run[0]) < MAX_FRONT_SHARE:
-            is_pictures = "frontispiece" in outline.line(run[0]).lower()
-            kind = Kind.ILLUSTRATION_LIST if is_pictures else Kind.CONTENTS
-            yield from mark_all(range(run[0], run[-1] + 1), kind, "a list with page numbers")

@@ -15,14 +15,19 @@ _ASIDE = re.compile(
 )
 # What an editor or a transcriber supplied: a stop, a letter, an accent, a Greek word.
 _SUPPLIED = re.compile(
-    r"""\[(?:(?P<stop>[.,;:!?'"‘’“”]|--|oe|OE|ae|AE)|[=)'`^~:.](?P<accented>[A-Za-z]{1,2})"""
-    r"|(?<=[A-Za-z]\[)(?P<letters>[a-z]{1,9})(?=\][a-z]))\]"
+    r"""\[(?:(?P<stop>[.,;:!?'"‘’“”&—-]{1,3}|oe|OE|ae|AE)|[=)'`^~:.](?P<accented>[A-Za-z]{1,2})"""
+    r"|(?P<start>[A-Za-z][a-z]{0,8})(?=\][a-z])|(?<=[a-z]\[)(?P<end>[a-hj-uwyz][a-z]{1,8}))\]"
 )
+# Where the transcriber could not type the letters at all.
+_UNTYPED = re.compile(r"[\[{](?:Greek|Hebrew|Arabic|Sanskrit)(?: (?:text|words?|letters))?[\]}]")
+# A mail program's mark before "From", and a bar for a drop cap.
+_STRAY_SIGN = re.compile(r"(?m)^ {0,8}(>(?=From )|\|(?=[\"“‘']?[A-Z][^|]*+\Z))")
 _TRANSLITERATION = re.compile(r"([\[{](?:Greek|Hebrew|Arabic|Latin):\s*+)[^\[\]{}]{1,600}([\]}])")
 _SUPERSCRIPT = re.compile(r"[\^_](?<=[\w.].)(?:\{([^{}]{1,12})\}|(?<=\^)(?=[a-z]))")
 _TAG = re.compile(r"</?(?:i|b|u|em|sc|sup|sub|tb|strong|br ?/?)>")
 _BLOCK_MARK = re.compile(r"/[*#](?: (?:NIND|RIGHT|CENTER))?(?!\S)|(?<!\S)[*#]/")
-_UNDERSCORE = re.compile(r"_(?<!__)(?!_)")
+_UNDERSCORES = re.compile("__*+")
+RULE_UNDERSCORES = 10  # a shorter row of them is a blank, as in "Mr. B____"
 _ITALIC = re.compile(r"_(?<![\w/]_)(?=[^\s_])[^_]{1,3000}+_(?!_)")
 _EMPHASIS = {
     sign: re.compile(
@@ -53,10 +58,9 @@ def remove_markup(outline: Outline) -> Iterator[Edit]:
     for n, found in _find(outline, _TRANSLITERATION, "[", "{"):
         for group in (1, 2):
             yield replace_span(outline.paragraphs[n], *found.span(group), "", "transliteration")
-    for n, kind in enumerate(outline.kinds):
-        if kind is Kind.VERSE or kind is Kind.DRAMA:
-            for found in _LINE_NUMBER.finditer(outline.texts[n]):
-                yield replace_span(outline.paragraphs[n], *found.span(), "", "line number")
+    for n in outline.of_kind(Kind.VERSE, Kind.DRAMA):
+        for found in _LINE_NUMBER.finditer(outline.texts[n]):
+            yield replace_span(outline.paragraphs[n], *found.span(), "", "line number")
 
 
 def unwrap_labels(outline: Outline, kept: Iterable[int]) -> Iterator[Edit]:
@@ -88,6 +92,10 @@ def _remove_transcribers_codes(outline: Outline) -> Iterator[Edit]:
     for n, found in (*_find(outline, _TAG, "<"), *_find(outline, _BLOCK_MARK, "/")):
         after = " " if found[0].startswith("<br") else ""
         yield replace_span(outline.paragraphs[n], *found.span(), after, "stray tag")
+    for n, found in _find(outline, _UNTYPED, "[", "{"):
+        yield remove_aside(outline, n, *found.span(), "untyped letters")
+    for n, found in _find(outline, _STRAY_SIGN, ">", "|"):
+        yield replace_span(outline.paragraphs[n], *found.span(1), "", "stray sign")
     last = next((n for n in reversed(outline.body) if outline.kinds[n] is None), None)
     if last is not None and (found := _LAST_WORDS.search(outline.texts[last])):
         yield replace_span(outline.paragraphs[last], *found.span(), "", "the end mark")
@@ -116,11 +124,22 @@ def _remove_asides(outline: Outline) -> Iterator[Edit]:
 
 def _remove_italics(outline: Outline) -> Iterator[Edit]:
     """Gutenberg's underscores are all italics. Elsewhere they must pair, unlike a file_name's."""
-    if outline.from_gutenberg:
-        places = ((n, found.start()) for n, found in _find(outline, _UNDERSCORE, "_"))
-    else:
-        pairs = _find(outline, _ITALIC, "_")
-        places = ((n, at) for n, found in pairs for at in (found.start(), found.end() - 1))
-    for n, at in places:
-        start = outline.paragraphs[n].start + at
-        yield Edit(n, start, start + 1, "_", "", "italics")
+    if not outline.from_gutenberg:
+        for n, found in _find(outline, _ITALIC, "_"):
+            for at in (found.start(), found.end() - 1):
+                yield replace_span(outline.paragraphs[n], at, at + 1, "", "italics")
+        return
+    for n in outline.containing("_"):
+        _, offset, _, text = outline.paragraphs[n]
+        for found in _UNDERSCORES.finditer(text) if outline.kinds[n] is not Kind.LICENCE else ():
+            start, end = found.span()
+            after, rule = ("", "italics") if end - start == 1 else _read_underscores(found)
+            yield Edit(n, offset + start, offset + end, found[0], after, rule)
+
+
+def _read_underscores(row: re.Match[str]) -> tuple[str, str]:
+    text, (start, end) = row.string, row.span()
+    if end - start >= RULE_UNDERSCORES:
+        return "", "a rule"
+    touches_word = text[max(0, start - 2) : start].isalpha() or text[end : end + 1].isalpha()
+    return ("", "italics") if end - start < 4 and touches_word else ("——", "a blank")

@@ -18,10 +18,10 @@ MAX_NOTE_CHARACTERS = 12_000
 
 _LABEL = r"\d{1,4}[a-z]?|[A-Za-z]|[ivxl]{2,6}|\*{1,3}"
 _MARK = re.compile(rf"[\[{{]({_LABEL})[\]}}]")
-_NOTE = re.compile(rf"\s{{0,80}}+[\[{{]({_LABEL})[\]}}](?:[.:]?\s|(?=[A-Z][a-z]))")
+_NOTE = re.compile(rf"\s{{0,80}}+[\[{{]({_LABEL})[\]}}](?:[.:]?\s|(?=[A-Z][a-z])|$)")
 _STARRED = re.compile(r"""\s{0,80}+\(?(\*{1,3}|[†‡])\)?[ ]{0,3}(?=[\w"“‘'(])""")
 _STAR = re.compile(
-    r"""(?:(?<=[\w.,;:!?"”’')_])|(?<=[.,;:!?"”’] ))\(?(?:\*{1,3}+|[†‡])\)?(?![\w*]| \*)"""
+    r"""(?:(?<=[\w.,;:!?"”’')_—-])|(?<=[.,;:!?"”’] ))\(?(?:\*{1,3}+|[†‡])\)?(?![\w*]| \*)"""
 )
 _NUMBERED = re.compile(
     rf"\s*+(?:[\[{{(](?:{_LABEL})[\]}})]|\d{{1,4}}[.)]?\s|[*†]|(?:Page|P\.|Note) \d)"
@@ -58,12 +58,17 @@ def mark_notes(outline: Outline) -> Iterator[Mark | Edit]:
 def _mark_cited_notes(outline: Outline) -> Iterator[Mark]:
     cited: dict[str, int] = {}
     notes: list[tuple[int, int]] = []  # each note, and the paragraph that cites it
+    last_citing = -2
     for n in outline.containing("[", "{"):
         text = outline.texts[n]
         note = _NOTE.match(text)
-        if note and note[1] in cited and outline.is_open(n):
-            notes.append((n, cited[note[1]]))
-        cited.update((mark[1], n) for mark in _MARK.finditer(text, note.end() if note else 0))
+        if note and outline.is_open(n):
+            if note[1] in cited:
+                notes.append((n, cited[note[1]]))
+            elif outline.indent(n) > outline.indent(n - 1) and n - 1 == last_citing:
+                notes.append((n, last_citing))  # misnumbered
+        for mark in _MARK.finditer(text, note.end() if note else 0):
+            cited[mark[1]] = last_citing = n
     for (n, _), (following, cited_in) in pairwise([*notes, (outline.body.stop, outline.body.stop)]):
         # The text cannot have resumed between two notes if it cited the second before the first.
         is_one_block = cited_in < n and outline.size(n, following) < MAX_NOTE_CHARACTERS
@@ -114,16 +119,22 @@ def _mark_starred_notes(outline: Outline) -> Iterator[Mark | Edit]:
 
 
 def _end_of_indented(outline: Outline, note: int, limit: int) -> int:
-    """An indented note goes on for as long as the indent does, in a text that has none."""
+    """An indented note goes on for as long as the indent does, in a text that has none.
+
+    Verse and quotations are indented in the text too, so they need the note to lead into them or
+    to go on after them.
+    """
     indent = outline.indent(note)
     stop = note + 1
     if indent > 1 and outline.indent(note - 1) < indent:
         for n in range(stop, min(limit, note + STAR_REACH)):
             if outline.indent(n) < indent or outline.gap(n) >= SECTION_GAP:
-                return n
-            if outline.kinds[n] is not None or outline.texts[n].lstrip()[:1] in "\"“‘'":
                 break
-    return stop
+            is_quoted = outline.kinds[n] is not None or outline.texts[n].lstrip()[:1] in "\"“‘'"
+            if not is_quoted and (n == stop or outline.indent(n) == indent):
+                stop = n + 1
+    is_led_into = stop < limit and outline.line(stop - 1).endswith((":", ":--", ":—"))
+    return stop + (is_led_into and outline.kinds[stop] is Kind.VERSE)
 
 
 def _end_of_notes(outline: Outline, heading: int, *, is_sure: bool) -> int:
@@ -136,10 +147,8 @@ def _end_of_notes(outline: Outline, heading: int, *, is_sure: bool) -> int:
             outline.kinds[n] is not Kind.HEADING and _NUMBERED.match(outline.texts[n])
         ):
             notes.append(n)
-        elif (
-            outline.size(last, n) > MAX_NOTE_CHARACTERS
-            or n - heading > FIRST_NOTE_REACH
-            and not notes
+        elif outline.size(last, n) > MAX_NOTE_CHARACTERS or (
+            not notes and n - heading > FIRST_NOTE_REACH
         ):
             stop = last + 1
             break
@@ -156,7 +165,7 @@ def _end_of_notes(outline: Outline, heading: int, *, is_sure: bool) -> int:
 
 def _starts_section(outline: Outline, n: int) -> bool:
     if outline.kinds[n] is not Kind.HEADING:
-        return not outline.is_open(n) and outline.kinds[n] is not Kind.CAPTION
+        return not outline.is_open(n) and not outline.interrupts(n)
     line = outline.line(n)
     if _NUMBERED.match(outline.texts[n]) and not line.rstrip(".").isdigit():
         return False

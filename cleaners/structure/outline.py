@@ -5,10 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import compress
+from operator import not_, sub
 
 from cleaners.book import Book, Edit, Kind, Mark
 from cleaners.edits import EditLog
-from cleaners.structure.shapes import LOWER_CASE_WORD, as_line
+from cleaners.structure.shapes import LOWER_CASE_WORD, SENTENCE_OPENING, as_line
 
 # Gutenberg leaves four blank lines before a chapter, two before a section and one elsewhere.
 CHAPTER_GAP = 3
@@ -33,7 +34,9 @@ class Outline:
         self.forms: dict[int, Kind] = {}  # what a paragraph looked like before it was placed
         self.edits = EditLog()
         self._starts = [paragraph.start for paragraph in book.paragraphs]
+        self._ends = [paragraph.end for paragraph in book.paragraphs]
         self._lines: dict[int, str] = {}
+        self._holding: dict[str, list[int]] = {}
 
     def add(self, records: Iterable[Mark | Edit]) -> None:
         """Take a pass's records once it has finished. A paragraph keeps its first kind."""
@@ -70,13 +73,28 @@ class Outline:
     @cached_property
     def displayed(self) -> list[int]:
         """The paragraphs with no word that a title would not have."""
-        search, texts = LOWER_CASE_WORD.search, self.texts
-        edited = self.edits.by_paragraph
-        return [
-            n
-            for n in self.body
-            if not search(texts[n]) or (n in edited and not search(self.line(n)))
-        ]
+        search, body = LOWER_CASE_WORD.search, self.body
+        found = set(compress(body, map(not_, map(search, self.texts[body.start : body.stop]))))
+        found.update(n for n in self.edits.by_paragraph if n in body and not search(self.edited(n)))
+        return sorted(found)
+
+    @cached_property
+    def set_apart(self) -> list[int]:
+        """The paragraphs with a chapter's gap above them."""
+        spaces = map(sub, self._starts[1:], self._ends)
+        wide = compress(range(1, len(self.texts)), map(CHAPTER_GAP.__lt__, spaces))
+        return [n for n in wide if n in self.body and self.gap(n) >= CHAPTER_GAP]
+
+    @cached_property
+    def _oddly_opened(self) -> list[int]:
+        sentences = map(SENTENCE_OPENING.match, self.texts[self.body.start : self.body.stop])
+        return list(compress(self.body, map(not_, sentences)))
+
+    def of_kind(self, *kinds: Kind) -> list[int]:
+        """The paragraphs marked so far as any of these."""
+        return list(
+            compress(range(len(self.kinds)), map(frozenset(kinds).__contains__, self.kinds))
+        )
 
     def edited(self, n: int) -> str:
         """The paragraph's text after the edits made so far."""
@@ -95,7 +113,7 @@ class Outline:
             return 0
         if self.book.origin == "scan":
             return 1
-        return self.book.source.count("\n", self.paragraphs[n - 1].end, self._starts[n]) - 1
+        return self.book.source.count("\n", self._ends[n - 1], self._starts[n]) - 1
 
     def indent(self, n: int) -> int:
         opening = self.texts[n][:80].expandtabs()
@@ -103,7 +121,7 @@ class Outline:
 
     def size(self, start: int, stop: int) -> int:
         """The number of characters from paragraph `start` up to paragraph `stop`."""
-        return self.paragraphs[stop - 1].end - self._starts[start] if start < stop else 0
+        return self._ends[stop - 1] - self._starts[start] if start < stop else 0
 
     def share(self, start: int, stop: int) -> float:
         return self.size(start, stop) / (self.size(self.body.start, self.body.stop) or 1)
@@ -126,19 +144,22 @@ class Outline:
 
     def containing(self, *needles: str) -> list[int]:
         """The paragraphs that hold any of these strings: far quicker than a pattern."""
-        found = set()
-        find, paragraphs = self.book.source.find, self.paragraphs
-        for needle in needles:
-            at = find(needle, self._starts[0]) if paragraphs else -1
+        return sorted({n for needle in needles for n in self._containing(needle)})
+
+    def _containing(self, needle: str) -> list[int]:
+        if needle not in self._holding:
+            found = self._holding[needle] = []
+            find, starts, ends = self.book.source.find, self._starts, self._ends
+            at = find(needle, starts[0]) if starts else -1
             while at >= 0:
-                n = bisect_right(self._starts, at) - 1
-                found.add(n)
-                at = find(needle, max(at + 1, paragraphs[n].end))
-        return sorted(found)
+                found.append(n := bisect_right(starts, at) - 1)
+                at = find(needle, max(at + 1, ends[n]))
+        return self._holding[needle]
 
     def opening_with(self, pattern: re.Pattern[str]) -> list[int]:
-        """The open paragraphs whose raw text starts with the pattern."""
-        found = compress(range(len(self.texts)), map(pattern.match, self.texts))
+        """The open paragraphs whose raw text starts with the pattern, and not as sentences do."""
+        odd = self._oddly_opened
+        found = compress(odd, map(pattern.match, map(self.texts.__getitem__, odd)))
         return [n for n in found if self.is_open(n)]
 
 

@@ -6,6 +6,8 @@ alike for a wrapped file and an unwrapped one.
 
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import filterfalse
 
 # Words that stay in lower case in a title.
 _MINOR = (
@@ -23,7 +25,16 @@ _COUNT = (
     "|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last"
 )
 NUMBER = rf"(?:(?i:{ROMAN})|\d{{1,3}}|(?i:(?:the )?(?:{_COUNT})(?:[- ](?:{_COUNT}))?))(?![\w'])"
-DIVISIONS = "chapter|chap|book|part|volume|vol|act|scene|stave|canto|section|letter|let(?=\.)|lecture|stanza"
+DIVISIONS = (
+    r"chapter|chap|book|part|volume|vol|act|scene|stave|canto|section|letter|let(?=\.)|lecture"
+    "|lesson|stanza"
+)
+# Speech, or a capitalised word and then a small one. No label, heading or note opens so.
+SENTENCE_OPENING = re.compile(
+    rf"""\s*+(?:["“‘'][A-Z]['’]?[a-z]|"""
+    rf"""(?!(?:{DIVISIONS.title()})\b)["“‘']?(?:[A-Z][a-z]++|[AI]),? [a-z]"""
+    r"|Mrs?\.? [A-Z][a-z]++,? [a-z])"
+)
 # "CHAPTER XII", "Book the First"
 DIVISION = re.compile(rf"(?=[A-Z])(?P<name>(?i:{DIVISIONS}))\b[.,:]? ?(?P<number>{NUMBER})")
 # "XII. The Storm", "12 The Storm", "XII"
@@ -34,6 +45,7 @@ _MONTH = "jan|feb|march|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec"
 _MONTH_NAME = rf"\b(?:{_MONTH})(?:uary|ruary|il|ust|t?ember|ober)?\b"
 _DATE = re.compile(
     rf"(?i){_MONTH_NAME}[.,]* (?:the )?[\d—-]|\d(?:st|nd|rd|th|d)?\.? (?:of )?{_MONTH_NAME}"
+    rf"|, {_MONTH_NAME}\.?$"
     r"|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day(?:[.,]|$| (?:morning|evening|night)[.,])"
 )
 _SALUTATION = re.compile(r"(?i)\W{0,3}(?:(?:my )?dear(?:est)? |(?:sir|madam|gentlemen)\W*$)")
@@ -42,20 +54,26 @@ CLOSING = re.compile(
     r"(?:yours?|thy|thine)\b|(?:\w+ )?(?:sincerely|faithfully|affectionately|respectfully)\b)"
 )
 _MARKUP = re.compile(r"[\[{](?:\w{1,4}|\*|[Pp]g\.? \w{1,5})[\]}]|_|(?<!\S)[=/+~]|[=/+~*](?!\S)")
+_MARKUP_SIGN = re.compile(r"[\[{=/+~*]")
 _SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){3,20}[A-Z](?!\w)")
+_LONGEST_SPACED_OUT = 200
 _DASH = re.compile(r"--+|—| - ")
 _WORD = re.compile(r"[^\W_]+")
 _PAGE_NUMBER = re.compile(
     r"(?:(?:  |\. ?\. ?|\t|(?i:p(?:age|\.)) )\W?(?:\d{1,3}|[ivxl]{1,6})\W{0,2}|, \d{1,3}"
     r"|(?i:frontispiece)\W{0,3})$"
 )
+_PAGE_NUMBER_END = re.compile(r"[\divxl]\W{0,2}$|(?:ce|CE)\W{0,3}$")
 
 
 def as_line(text: str) -> str:
     """The text on one line, with straight quotes and no emphasis or note marks."""
-    line = " ".join(_MARKUP.sub("", text).split())
+    text = _MARKUP.sub("", text) if _MARKUP_SIGN.search(text) else text.replace("_", "")
+    line = " ".join(text.split())
     if not line.isascii():
         line = line.replace("’", "'").replace("‘", "'").replace("“", '"').replace("”", '"')
+    if len(line) > _LONGEST_SPACED_OUT or line.count(" ") * 3 < len(line):
+        return line
     return _SPACED_OUT.sub(lambda word: word[0].replace(" ", ""), line)
 
 
@@ -68,10 +86,14 @@ def words_of(text: str) -> list[str]:
 
 def title_key(line: str) -> str:
     """What a heading and its entry in the contents have in common."""
-    line = line[:200]
+    return _title_key(line[:200])
+
+
+@lru_cache(maxsize=4096)
+def _title_key(line: str) -> str:
     if numbered := DIVISION.match(line) or NUMBERED.match(line):
         line = line[numbered.end() :]
-    return " ".join(word for word in words_of(line) if not word.isdigit())
+    return " ".join(filterfalse(str.isdigit, words_of(line)))
 
 
 def is_display(line: str) -> bool:
@@ -109,4 +131,5 @@ def is_letter_part(line: str) -> bool:
 
 def ends_in_page_number(text: str) -> bool:
     """Takes raw text, since the run of spaces before the number is the sign."""
-    return bool(_PAGE_NUMBER.search(text.rstrip()[-24:].replace("_", "")))
+    ending = text[-200:].rstrip()[-24:].replace("_", "")
+    return bool(_PAGE_NUMBER_END.search(ending[-5:]) and _PAGE_NUMBER.search(ending))

@@ -5,11 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, takewhile
 
 from cleaners.book import Kind, Mark
-from cleaners.structure.headings import book_titles
-from cleaners.structure.imprints import BYLINE, is_advert_heading, is_imprint, is_selling
+from cleaners.structure.imprints import (
+    BYLINE,
+    has_imprint_row,
+    is_advert_heading,
+    is_imprint,
+    is_selling,
+)
 from cleaners.structure.lists import is_sure_entry
 from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline
 from cleaners.structure.shapes import DIVISION, NUMBERED, is_display, is_letter_part, title_key
+from cleaners.structure.titles import book_titles
 
 # A motto or a dedication has no more prose than this; more is the book beginning.
 MAX_MOTTO_CHARACTERS = 450
@@ -21,6 +27,7 @@ IMPRINT_REACH = 15
 
 _DEDICATED = re.compile(
     r"(?i)\b(?:dedicated?|inscribed?|in (?:loving |grateful )?memor(?:y|iam))\b|^dedication"
+    r"|^in (?:\w+ )?(?:acknowledge?ment|token|remembrance|recognition|admiration) of\b"
 )
 _TO = re.compile(r"(?i:to|for)(?:$| (?:[A-Z]|(?:my|the|her|his|our|all)\b))")
 _BY_ALONE = re.compile(r"(?m)^ {0,80}+(?:by|By|BY)\n\s*+[A-Z]")
@@ -85,16 +92,19 @@ def _stanzas(outline: Outline, pending: Sequence[int]) -> int:
 def _is_half_title(outline: Outline, n: int) -> bool:
     line = outline.line(n)
     is_text = is_letter_part(line) or line.endswith((",", "!", "?", '"', "'", ")"))
+    if line.endswith(")") and n + 1 in outline.body and outline.kinds[n + 1] is Kind.HEADING:
+        is_text = False
     return is_display(line) and (outline.kinds[n] is not None or not is_text)
 
 
 def _has_a_text(outline: Outline, pending: Sequence[int]) -> bool:
     """Sentences under a heading of their own are no motto."""
     texts = [n for n in pending if _weight(outline, n)]
+    titles = book_titles(outline)
     return any(
         outline.kinds[n - 1] is Kind.HEADING
-        and title_key(outline.line(n - 1)) not in book_titles(outline)
-        and not _TO.match(outline.line(n - 1))
+        and title_key(outline.line(n - 1)) not in titles
+        and not (_TO.match(outline.line(n - 1)) or BYLINE.match(outline.line(n - 1)))
         and len(outline.line(n)) > MAX_MOTTO_CHARACTERS / 3
         for n in texts
     )
@@ -111,10 +121,13 @@ def _is_series_title(outline: Outline, n: int) -> bool:
 
 
 def _is_sure_sign(outline: Outline, n: int, is_a_book: bool) -> bool:
+    if len(outline.texts[n]) > 2 * MAX_PUFF_CHARACTERS:
+        return is_a_book and is_sure_entry(outline, n)
     line = outline.line(n)
     if BYLINE.match(line) and (is_display(line) or "uthor of" in line):
         return not line.endswith(("!", "?"))
-    if len(line) < MAX_MOTTO_CHARACTERS and _BY_ALONE.search(outline.texts[n]):
+    text = outline.texts[n] if len(line) < MAX_MOTTO_CHARACTERS else ""
+    if _BY_ALONE.search(text) or (is_a_book and has_imprint_row(text)):
         return True
     if not is_a_book:
         is_notice = is_display(line) or line.startswith(("Copyright", "©"))

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import not_
 from statistics import median
 
 from cleaners.book import Kind, Mark
-from cleaners.structure.outline import Outline
+from cleaners.structure.cookery import lists_ingredients
+from cleaners.structure.outline import Outline, mark_all
 from cleaners.structure.shapes import CLOSING, is_display
 
 # Assumed where a book has no wrapped prose to measure, as in a book of poems.
 USUAL_WIDTH = 70
+NARROWEST_WIDTH = 30
+SAMPLES, SAMPLE_CHARACTERS = 40, 600
+MIN_PROSE_SHARE = 0.1
+# In a book with this much sure verse, a couplet of long lines is verse too.
+POEMS_SHARE = 0.4
 # Prose wrapped by hand can stop this far short of the margin though the next word would fit.
 RAGGED_MARGIN = 8
 # Prose begins about one line in six with a capital, and verse nearly every line.
@@ -28,35 +35,49 @@ _FIGURE = re.compile(r"\d")
 def mark_verse_and_tables(outline: Outline) -> Iterator[Mark]:
     """Wrapped prose fills its lines and runs on in lower case; these do neither."""
     width = _wrap_width(outline)
-    runs_on = _RUNS_ON.search
-    kinds = outline.kinds
-    for n, text in enumerate(outline.texts):
-        first = text.find("\n")
-        if first < 0 or kinds[n] is not None:
+    texts = outline.texts
+    is_prose = re.compile(rf".{{{int(width) - 20},}}+\n[a-z]|.*+\Z").match
+    doubtful, stanzas = [], 0
+    for n in compress(range(len(texts)), map(not_, map(is_prose, texts))):
+        if outline.kinds[n] is not None:
             continue
-        if first > width - 20 and runs_on(text) and "   " not in text and "|" not in text:
+        text = outline.edited(n)
+        is_spaced = "   " in text or "|" in text or "\t" in text
+        if not is_spaced and text.find("\n") > width - 20 and _RUNS_ON.search(text):
             continue
-        rows = [row for row in outline.edited(n).split("\n") if row.strip()]
+        rows = list(filter(str.strip, text.split("\n")))
         if len(rows) < 2:
             continue
-        if _is_table(rows):
-            yield Mark(n, Kind.TABLE, "set in columns")
+        if (is_spaced or ".." in text or ". . " in text or "+" in text) and _is_table(rows):
+            is_recipe = lists_ingredients(rows)
+            yield Mark(n, Kind.VERSE if is_recipe else Kind.TABLE, "set in columns")
         elif _is_verse(rows, width):
+            stanzas += len(text)
             yield Mark(n, Kind.VERSE, "set in lines")
+        elif not _RUNS_ON.search(text) and _early_breaks(rows, width, 0) and not is_display(text):
+            doubtful.append(n)
+    if stanzas > POEMS_SHARE * outline.size(outline.body.start, outline.body.stop):
+        yield from mark_all(doubtful, Kind.VERSE, "set in lines")
 
 
 def _wrap_width(outline: Outline) -> float:
-    texts = outline.texts[outline.body.start : outline.body.stop]
-    widths = [
-        max(map(len, text[:2000].split("\n")))
-        for text in texts[:: len(texts) // 60 + 1]
-        if len(_RUNS_ON.findall(text, 0, 2000)) > 1 or (len(text) > 200 and "\n" not in text)
+    """The length of a full line of the book's prose."""
+    body = outline.body
+    sample = [outline.edited(n)[:SAMPLE_CHARACTERS] for n in body[:: len(body) // SAMPLES + 1]]
+    prose = [
+        text
+        for text in sample
+        if len(_RUNS_ON.findall(text)) > max(1, text.count("\n") / 2)
+        or (len(text) > 200 and "\n" not in text)
     ]
-    return median(widths) if widths else USUAL_WIDTH
+    if sum(map(len, prose)) <= MIN_PROSE_SHARE * sum(map(len, sample)):
+        return USUAL_WIDTH
+    return max(NARROWEST_WIDTH, median(max(map(len, text.split("\n"))) for text in prose))
 
 
 def _is_table(rows: Sequence[str]) -> bool:
-    if sum(bool(_RULED.search(row[:200])) for row in rows) > max(1, len(rows) / 2):
+    rows = [row[:200] for row in rows]
+    if sum(bool(_RULED.search(row)) for row in rows) > max(1, len(rows) / 2):
         return True
     in_columns = [row for row in rows if _COLUMN_GAP.search(row)]
     figures = sum(bool(_FIGURE.search(row)) for row in in_columns)
@@ -66,13 +87,15 @@ def _is_table(rows: Sequence[str]) -> bool:
 def _is_verse(rows: Sequence[str], width: float) -> bool:
     if len(rows) < SURE_LINES and (CLOSING.match(rows[0].strip()) and is_display(rows[-1].strip())):
         return False
-    if all(is_display(row.strip()) for row in rows) and len(rows) < SURE_LINES:
+    if len(rows) < SURE_LINES and all(is_display(row.strip()) for row in rows):
         return False
     breaks = len(rows) - 1
     capitals = sum(
         not (letter := _FIRST_LETTER.search(row)) or letter[0].isupper() for row in rows[1:]
     )
-    early = _early_breaks(rows, width)
+    # One short line proves little, unless it is far short or inset.
+    is_slight = breaks == 1 and rows[1][0] != " "
+    early = _early_breaks(rows, width, RAGGED_MARGIN * (2 if is_slight else 1))
     if capitals >= CAPITAL_SHARE * breaks:
         is_long = breaks >= SURE_LINES or (breaks > 1 and rows[1][0] == " ")
         return early >= breaks / 2 or (
@@ -86,9 +109,9 @@ def _is_verse(rows: Sequence[str], width: float) -> bool:
     return stepped > breaks / 2 or _early_breaks(rows, min(width, max(map(len, rows)))) > breaks / 2
 
 
-def _early_breaks(rows: Sequence[str], width: float) -> int:
+def _early_breaks(rows: Sequence[str], width: float, margin: int = RAGGED_MARGIN) -> int:
     """The number of lines that end although the next word would have fitted."""
     return sum(
-        len(row.rstrip()) + len(after.strip().partition(" ")[0]) + RAGGED_MARGIN < width
+        len(row.rstrip()) + len(after.strip().partition(" ")[0]) + margin < width
         for row, after in pairwise(rows)
     )

@@ -7,7 +7,7 @@ from itertools import islice
 from cleaners.book import Edit, Kind, Mark
 from cleaners.edits import replace_span
 from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
-from cleaners.structure.shapes import DIVISION, is_display
+from cleaners.structure.shapes import DIVISION, as_line, is_display
 
 # Credits, and notes with no heading, stand within this many paragraphs of either end.
 EDGE_PARAGRAPHS = 12
@@ -17,6 +17,8 @@ CLOSING_NOTE_SHARE = 0.06
 MAX_NOTE_PARAGRAPHS = 20
 # Longer than this, a paragraph that says "transcriber" once is the author on some copyist.
 MAX_PASSING_MENTION = 300
+# A note's heading may come after the top of a box drawn round it.
+NOTE_HEADING_REACH = 300
 
 _CREDIT = re.compile(
     r"(?i)\W{0,3}(?:(?:this |the )?(?:e-?text|e-?book|file|text|html version) (?:was |has been )?)?"
@@ -51,7 +53,15 @@ _DONE_TO_TEXT = re.compile(
     r"|standardi[sz]ed|normali[sz]ed|regulari[sz]ed|moved|inserted|marked|indicated|denoted"
     r"|enclosed|repaired|left as)"
 )
-_CORRECTION = re.compile(r"(?i)\W{0,3}(?:on )?(?:page|pg|p)\.? \d+[:,.] ")
+# Plain searches for these spare most paragraphs the patterns above.
+_HINTS = ("gutenberg", " etext", "\netext", "e-text", "://", "www.", "@", "transcriber")
+_EDGE_HINTS = (
+    *_HINTS,
+    *("etext", "ebook", "e-book", "pgdp", "pglaf", "proofread", "internet", "html", "ascii"),
+    *("hyphen", "underscore", "typo", "print", "punctuation", "spelling", "italic", "footnote"),
+)
+_TRANSCRIPTION = re.compile(r"(?i)\b(?:this|the) transcription\b")
+_CORRECTION = re.compile(r"\W{0,20}(?:on )?(?:page|pg|p)\.? \d+[:,.]\s")
 _LONG_RULE = re.compile(r"\s*_{30}")
 
 
@@ -60,20 +70,20 @@ def mark_volunteers_matter(outline: Outline) -> Iterator[Mark | Edit]:
     body = outline.body
     edges = sorted({*body[:EDGE_PARAGRAPHS], *body[-EDGE_PARAGRAPHS:]})
     yield from _mark_credits(outline)
-    named = outline.containing("ranscri", "RANSCRI")
+    named = set(outline.containing("ranscri"))
     done = -1
     for n in sorted({*named, *edges, *outline.displayed}):
-        if n > done and n in body and outline.is_open(n) and _NOTE_HEADING.match(outline.line(n)):
-            if outline.from_gutenberg or n in named:
-                done = _end_of_note(outline, n)
-                yield from mark_all(
-                    range(n, done + 1), Kind.TRANSCRIBER_NOTE, "a transcriber's note"
-                )
+        if n <= done or n not in body or not outline.is_open(n):
+            continue
+        opening = as_line(outline.texts[n][:NOTE_HEADING_REACH])
+        if _NOTE_HEADING.match(opening) and (
+            outline.from_gutenberg or _TRANSCRIBER.search(opening)
+        ):
+            done = _end_of_note(outline, n)
+            yield from mark_all(range(n, done + 1), Kind.TRANSCRIBER_NOTE, "a transcriber's note")
     if not outline.from_gutenberg:
         return  # in the user's own text, a web address or an e-book is just a subject
-    signs = outline.containing(
-        "utenberg", "UTENBERG", "text", "Text", "TEXT", "eBook", "ebook", "://"
-    )
+    signs = outline.containing("utenberg", "UTENBERG", "text", "/", "@")
     for n in sorted({*signs, *named, *edges}):
         if n in body and outline.is_open(n) and _is_about_the_file(outline, n, n in edges):
             yield Mark(n, Kind.TRANSCRIBER_NOTE, "about the electronic text")
@@ -84,22 +94,23 @@ def _mark_credits(outline: Outline) -> Iterator[Mark]:
     for n in outline.body[:4]:
         line = outline.line(n)
         credit = _CREDIT if outline.from_gutenberg else _PLAIN_CREDIT
-        is_credit = is_display(line) or _ELECTRONIC.search(line) or n == outline.body.start
-        if not outline.from_gutenberg:
-            is_credit = is_display(line) or _ELECTRONIC.search(line)
-        if is_credit and credit.match(line):
+        opens = outline.from_gutenberg and n == outline.body.start
+        if credit.match(line) and (opens or is_display(line) or _ELECTRONIC.search(line)):
             yield Mark(n, Kind.CREDITS, "the volunteers' credits")
 
 
 def _is_about_the_file(outline: Outline, n: int, at_edge: bool) -> bool:
+    text = outline.texts[n].lower()
+    if at_edge and _CORRECTION.match(text):
+        return True
+    if not any(map(text.__contains__, _EDGE_HINTS if at_edge else _HINTS)):
+        return False
     line = outline.line(n)
     if _ELECTRONIC.search(line):
         return True
     if _TRANSCRIBER.search(line):
         return len(line) < MAX_PASSING_MENTION or bool(_DONE_TO_TEXT.search(line))
-    return at_edge and bool(
-        _CORRECTION.match(line) or (_TRADE_WORD.search(line) and _DONE_TO_TEXT.search(line))
-    )
+    return at_edge and bool(_TRADE_WORD.search(line) and _DONE_TO_TEXT.search(line))
 
 
 def _end_of_note(outline: Outline, heading: int) -> int:
@@ -118,19 +129,16 @@ def _end_of_note(outline: Outline, heading: int) -> int:
         if outline.gap(n) >= CHAPTER_GAP or DIVISION.match(outline.line(n)):
             break
         if _is_note(outline, n) or (unbroken and outline.line(last).endswith(":")):
-            if (
-                unbroken
-                or len(_NOTE_WORD.findall(outline.line(n))) > 1
-                and _TRADE_WORD.search(outline.line(n))
-                or _TRANSCRIPTION.search(outline.line(n))
-            ):
+            if unbroken or _is_surely_note(outline.line(n)):
                 last, unbroken = n, True
         else:
             unbroken = False
     return last
 
 
-_TRANSCRIPTION = re.compile(r"(?i)\b(?:this|the) transcription\b")
+def _is_surely_note(line: str) -> bool:
+    is_technical = len(_NOTE_WORD.findall(line)) > 1 and _TRADE_WORD.search(line)
+    return bool(is_technical or _TRANSCRIPTION.search(line))
 
 
 def _is_story(outline: Outline, n: int) -> bool:
