@@ -13,7 +13,7 @@ from typer import Option
 
 # Rich takes seconds to lay out thousands of rows, and nobody reads them in a terminal.
 MOST_TABLE_ROWS = 1000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Format(StrEnum):

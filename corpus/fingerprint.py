@@ -14,7 +14,6 @@ _LIBRARIES = (
     "ftfy",
     "langdetect",
     "lxml",
-    "markdown-it-py",
     "polars",
     "pyspellchecker",
 )

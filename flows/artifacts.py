@@ -18,7 +18,7 @@ def plain(text: object) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *([plain(cell) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
@@ -32,8 +32,10 @@ def funnel_page(summary: Summary) -> str:
     return "\n\n".join(
         [
             f"# {plain(summary.name)}: {summary.books:,} books, {summary.words:,} words",
-            _table(["status", "cause", "books", ""], rows),
-            _table(["split", "words"], ((s, f"{n:,}") for s, n in summary.split_words.items())),
+            markdown_table(["status", "cause", "books", ""], rows),
+            markdown_table(
+                ["split", "words"], ((s, f"{n:,}") for s, n in summary.split_words.items())
+            ),
             *map(plain, summary.notes),
             f"Build `{summary.id}`",
         ]
@@ -50,7 +52,7 @@ def review_page(summary: Summary) -> str:
             sections += [
                 f"## {status.capitalize()}: {len(books):,}",
                 advice,
-                _table(["book", "title", "authors", "shelf", "reason"], rows),
+                markdown_table(["book", "title", "authors", "shelf", "reason"], rows),
             ]
             if len(books) > MOST_ROWS:
                 sections.append(f"The other {len(books) - MOST_ROWS:,} are in the manifest.")

@@ -14,8 +14,9 @@ from corpus.duplicates import Deduplicated
 from corpus.summary import Summary
 from flows import artifacts
 from flows.cluster import cleaning_pool
+from flows.downstream import run_downstream
 from flows.launch import require_training
-from flows.pretrain import launch_pretrain
+from flows.pretrain import pretrain as pretrain_flow
 from flows.progress import Page, Tally
 from flows.stages import say, stage
 from sources.mirrors import SpoiltDownloadError
@@ -53,7 +54,7 @@ def build_corpus(
             assemble_corpus(build, remove_duplicates(build))
         summary = publish_build(build)
     if pretrain:
-        launch_pretrain(workspace, summary.id)
+        run_downstream(pretrain_flow, workspace=str(workspace), build=summary.id)
     return summary.id
 
 

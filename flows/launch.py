@@ -11,6 +11,11 @@ from corpus.workspace import Workspace
 from flows.server import any_server, lasting_server
 from training.errors import TrainingError
 
+_SERVER_GONE = (
+    "Error: The Prefect server went away, so its record of this run is not whole. Nothing else is "
+    "lost: the same command goes on from where this one ended."
+)
+
 
 def can_train() -> bool:
     return all(map(find_spec, ("torch", "safetensors", "sentencepiece")))
@@ -28,15 +33,21 @@ def require_training() -> None:
 def orchestration(workspace: Workspace) -> Iterator[None]:
     """Flows called within are recorded whole by the workspace's server, lasting or temporary."""
     with any_server(workspace) as url:
+        import httpx
+
         from flows.stages import wait_for_records
 
         if url:
             print(f"Watch it at {url}/runs", flush=True)
         try:
-            yield
-        finally:
-            if not url:
-                wait_for_records()
+            try:
+                yield
+            finally:
+                if not url:
+                    wait_for_records()
+        except httpx.TransportError:
+            print(_SERVER_GONE, file=sys.stderr, flush=True)
+            os._exit(1)  # at an ordinary exit Prefect would try for minutes to send its last logs
 
 
 def up(workspace: Workspace, port: int | None = None, pool: str | None = None) -> None:

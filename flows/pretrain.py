@@ -3,18 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow, runtime
-from prefect.deployments import run_deployment
+from prefect import flow
 
+from corpus.dialogue.mining import conversations_file
 from corpus.fingerprint import digest
 from corpus.recipe import load_recipe
 from corpus.workspace import Workspace
-from flows import artifacts
 from flows.launch import require_training
-from flows.progress import Bar, Page
 from flows.stages import say, stage
-from training.errors import TrainingError
-from training.events import Event, Progress, Sample
+from flows.watching import watching
 from training.settings import OPERATIONAL, TrainSettings
 
 
@@ -55,31 +52,9 @@ def pretrain(
 @stage("Train tokenizer and model")
 def train_model(workspace: Workspace, build: Path, name: str, settings: TrainSettings) -> None:
     from training.pretrain import pretrain as train
-    from training.runs import Run, run_folder
 
-    run = Run(run_folder(workspace.runs, name))
-    bar, page = Bar("training", "Trained"), Page("loss-curve", "Validation loss and samples")
-
-    def report(event: Event) -> None:
-        say(str(event))
-        if isinstance(event, Progress):
-            bar.show(event.done)
-        elif isinstance(event, Sample):
-            page.show(artifacts.training_page(name, run.evaluations(), run.samples()))
-
-    summary = train(build, run.folder, settings, cache=workspace.cache, report=report)
-    bar.show(1)
-    page.show(artifacts.training_page(name, run.evaluations(), run.samples()))
+    if settings.conversations:
+        conversations_file(build)
+    with watching(workspace, name) as (run, report):
+        summary = train(build, run, settings, cache=workspace.cache, report=report)
     say(f"{summary}.\nHear it: bookloom sample {name}")
-
-
-def launch_pretrain(workspace: Path, build: str) -> None:
-    """Downstream of a build: through the deployment if the build came through one."""
-    if not runtime.deployment.id:
-        pretrain(workspace, build=build)
-        return
-    say("Launching pretrain/default.")
-    parameters = {"workspace": str(workspace), "build": build}
-    state = run_deployment("pretrain/default", parameters=parameters, poll_interval=2).state  # type: ignore[union-attr]
-    if not (state and state.is_completed()):
-        raise TrainingError(f"The corpus is built, but training was not finished: {state}")

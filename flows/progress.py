@@ -1,19 +1,50 @@
 """Progress bars and pages in the Prefect UI, which change as a run goes on."""
 
 import threading
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 from uuid import UUID
 
+import httpx
 from prefect import get_client
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact
 from prefect.client.schemas.actions import ArtifactUpdate
 
+QUIET_SECONDS = 300  # asking a server that has gone takes seconds, so it is not asked at each step
 
-class Bar:
+
+class _Artifact:
+    """Rewritten in place, so that a long run does not leave hundreds."""
+
+    _quiet_until = 0.0
+
+    def __init__(self, create: Callable[[Any], Any]) -> None:
+        self._create = create
+        self._id: UUID | None = None
+
+    def _put(self, data: object) -> None:
+        """Hours of training must not end because nobody is there to be told of them."""
+        if time.monotonic() < _Artifact._quiet_until:
+            return
+        try:
+            if self._id is None:
+                self._id = self._create(data)
+            else:
+                with get_client(sync_client=True) as client:
+                    client.update_artifact(self._id, ArtifactUpdate(data=data))
+        except httpx.HTTPError:
+            _Artifact._quiet_until = time.monotonic() + QUIET_SECONDS
+
+
+class Bar(_Artifact):
     def __init__(self, key: str, description: str) -> None:
-        self._id = create_progress_artifact(0.0, key=key, description=description)
+        super().__init__(partial(create_progress_artifact, key=key, description=description))
+        self.show(0.0)
 
     def show(self, share: float) -> None:
-        _update(self._id, round(100 * share, 1))
+        self._put(round(100 * share, 1))
 
 
 class Tally(Bar):
@@ -31,20 +62,9 @@ class Tally(Bar):
             return f"{self._description}: {self._done:,} of {self._total:,}"
 
 
-class Page:
-    """One Markdown artifact, rewritten in place so that a long run does not leave hundreds."""
-
+class Page(_Artifact):
     def __init__(self, key: str, description: str) -> None:
-        self._key, self._description = key, description
-        self._id: UUID | None = None
+        super().__init__(partial(create_markdown_artifact, key=key, description=description))
 
     def show(self, markdown: str) -> None:
-        if self._id:
-            _update(self._id, markdown)
-        else:
-            self._id = create_markdown_artifact(markdown, self._key, self._description)
-
-
-def _update(artifact: UUID, data: object) -> None:
-    with get_client(sync_client=True) as client:
-        client.update_artifact(artifact, ArtifactUpdate(data=data))
+        self._put(markdown)

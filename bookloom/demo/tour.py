@@ -26,15 +26,19 @@ def run_demo(folder: Path) -> None:
     workspace = _lay_out(folder)
     with orchestration(workspace):
         from flows.build_corpus import build_corpus
+        from flows.pretrain import pretrain
 
-        build_corpus(workspace.root, pretrain=can_train(), workers=1)
-    for heading, sql in _QUERIES.items():
-        print(f'\n{heading}:\n$ bookloom sql "{sql}"\n')
-        show(*query(workspace.build(), sql))
+        build_corpus(workspace.root, workers=1)
+        for heading, sql in _QUERIES.items():
+            print(f'\n{heading}:\n$ bookloom sql "{sql}"\n')
+            show(*query(workspace.build(), sql))
+        print()
+        if can_train():
+            pretrain(workspace.root)
     if can_train():
-        print("\nA model this small, on five stories, can only recite them. Real books do better.")
+        print("\nFive stories teach a model little more than spelling. Real books teach it prose.")
     else:
-        print('\nNo model was trained, for want of the `train` extra: pip install ".[train]"')
+        print('No model was trained, for want of the `train` extra: pip install ".[train]"')
     if (activate := Path(sys.executable).with_name("activate")).exists():
         print(f"\nTo have the commands at hand:\n  source {shlex.quote(str(activate))}")
     print(
