@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import gt, not_
 
-from cleaners.book import Book, CleanBook, Edit, Kind, Mark, Paragraph, Verdict
+from cleaners.book import Book, CleanBook, Kind, Mark, Verdict
 from cleaners.edits import apply_edits
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
@@ -79,21 +79,10 @@ def verbatim_book(book: Book, language: str = "en") -> CleanBook:
     return CleanBook(book, kinds, [True] * count, [None] * count, texts, (), language, verdict)
 
 
-def render(
-    paragraph: Paragraph,
-    kind: Kind,
-    edits: Sequence[Edit],
-    settings: CleanSettings,
-    *,
-    scanned: bool = False,
-) -> str:
-    """Replay one paragraph's records: its source, kind and edits, in order, give its clean text."""
-    return _lay_out([apply_edits(paragraph, edits)], [kind], settings, scanned)[0]
-
-
-def _lay_out(
+def render_all(
     texts: Sequence[str], kinds: Sequence[Kind], settings: CleanSettings, scanned: bool
 ) -> list[str]:
+    """The clean text of paragraphs, from their kinds and their sources with the edits applied."""
     keep_lines = list(map(_LINED_KINDS.__contains__, kinds))
     if Kind.DRAMA in kinds:
         pairs = zip(texts, kinds, strict=True)
@@ -138,7 +127,7 @@ class _Draft:
         book, texts = self.outline.book, self.outline.texts.copy()
         for n, edits in self.edits.by_paragraph.items():
             texts[n] = apply_edits(book.paragraphs[n], edits)
-        return _lay_out(texts, self.kinds, self.settings, book.origin == "scan")
+        return render_all(texts, self.kinds, self.settings, book.origin == "scan")
 
     def reasons(self, kept: Sequence[bool], ruled: dict[int, Rule]) -> list[str | None]:
         """Why each paragraph is cut, or else which of the recipe's patterns keeps it."""

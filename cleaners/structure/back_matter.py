@@ -7,6 +7,7 @@ from itertools import islice
 
 from cleaners.book import Kind, Mark
 from cleaners.structure.imprints import (
+    BYLINE,
     MAX_IMPRINT_CHARACTERS,
     has_imprint_row,
     is_about_books,
@@ -145,6 +146,8 @@ def _adverts_from_the_back(outline: Outline) -> int:
             blurb = 0
         elif not signs and not blurb and is_display(line) and is_imprint(line):
             signs = 1  # the publisher's address, at the foot of the list
+        elif signs and BYLINE.match(line) and is_display(line):
+            signs += 1
         elif not is_about_books(line) and not is_sure_entry(outline, n):
             blurb += len(line)
         elif outline.kinds[n] is Kind.HEADING and (

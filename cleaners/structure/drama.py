@@ -131,7 +131,9 @@ def unwrap_speech(text: str) -> str:
     wrapped = [
         after.lstrip()[:1].islower() for row, after in pairwise(rows) if len(row) >= WRAPPED_LINE
     ]
-    is_full = sum(len(" ".join(row.split())) > LONGEST_VERSE for row in rows[:-1]) * 2 > len(wrapped)
+    is_full = sum(len(" ".join(row.split())) > LONGEST_VERSE for row in rows[:-1]) * 2 > len(
+        wrapped
+    )
     if not (is_full or any(wrapped)):
         return text
     is_prose = is_full or sum(wrapped) * 2 >= len(wrapped)

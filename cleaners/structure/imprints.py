@@ -22,12 +22,13 @@ _IMPRINT = re.compile(
 _DISPLAYED_IMPRINT = re.compile(
     r"\b(?:(?:re)?printed|printers?|publish(?:ed|ers?)|press|edition|impression|thousand"
     r"|copyright|author(?:ess)? of|(?:illustrat|edit|translat)\w+ (?:by|from)|illustrations"
-    r"|in \w+ vol(?:ume)?s|ltd|limited|paternoster|(?:&|and) (?:co|company|sons?|brothers))\b"
+    r"|in \w+ vol(?:ume)?s|ltd|limited|paternoster)\b"
+    r"|(?:&|\band) (?:co|company|sons?|brothers)\b"
     r"|^\W?m[. ]?[dc][dclxvi. ]{3,}$|^\(?1[5-9]\d\d\)?\.?$"
 )
 _PRINTER = re.compile(
-    r"\b(?:printed (?:by|in|at|for)|printers?\b|press\b|presswork|electrotyped"
-    r"|(?:&|and) (?:co|sons?)\b)"
+    r"\b(?:printed (?:by|in|at|for)|printers?\b|press\b|presswork|electrotyped)"
+    r"|(?:&|\band) (?:co|sons?)\b"
 )
 _FORMAT = re.compile(
     r"\b(?:(?:8|12|16|18|24|32) ?[vm]o|4to|(?:crown|post|royal|demy) octavo|f(?:ools)?ca?p\b\."
@@ -59,9 +60,11 @@ _PERIODICAL = (
 )
 _REVIEW = re.compile(rf"""[.!?]["']? ?(?:--|—|- ) ?{_PERIODICAL}.{{0,30}}$""")
 _REVIEWER_SAYS = re.compile(rf"{_PERIODICAL}(?: says)?[.:]+ ?[-—]* ?[\"']")
+_PRAISE = re.compile(r"""^["'].{1,600}["'] ?(?:--|—)[A-Z].{1,40}$""")
 _PRICED = re.compile(r"\bPrice,? [$\d]|^\W?Price ")
 _TRADE = re.compile(
-    r"(?i)\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|series|publishers?|by the same)"
+    r"(?i)\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|(?:per|a|each) volume"
+    r"|series|publishers?|by the same)"
 )
 
 
@@ -104,4 +107,4 @@ def is_advert_heading(line: str) -> bool:
 
 def is_about_books(line: str) -> bool:
     """A weaker sign than `is_selling`, enough to say that an advertisement goes on."""
-    return is_display(line) or bool(_TRADE.search(line) or _PRICE.search(line))
+    return is_display(line) or any(sign.search(line) for sign in (_TRADE, _PRICE, _PRAISE))

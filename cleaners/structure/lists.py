@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cleaners.book import Kind, Mark
-from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
+from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline, mark_all
 from cleaners.structure.shapes import (
     DIVISION,
     NUMBERED,
@@ -192,8 +192,11 @@ def _is_entry(outline: Outline, n: int, titles: set[str]) -> bool:
         return True
     if len(line) > MAX_ENTRY_CHARACTERS:
         return False
-    after_number = DIVISION.fullmatch(outline.line(n - 1).rstrip(".")) and DIVISION.match(
-        outline.line(n + 1)
+    above = outline.line(n - 1).rstrip(".")
+    after_number = (DIVISION.fullmatch(above) and DIVISION.match(outline.line(n + 1))) or (
+        NUMBERED.fullmatch(above)
+        and outline.gap(n - 1) < SECTION_GAP
+        and outline.gap(n + 1) >= CHAPTER_GAP
     )
     unpunctuated = len(line) < 60 and line[-1:].isalpha() and "\n" not in text
     return bool(_is_numbered(line) or title_key(line) in titles or after_number or unpunctuated)

@@ -10,7 +10,8 @@ from cleaners.structure.outline import Outline
 
 _ASIDE = re.compile(
     r"[\[{](?:(?P<page_number>(?i:p(?:g|age|\.)|folio)\.?\s?[\divxlc]{1,6})"
-    r"|(?P<note_mark>\d{1,3}[a-z]?|[*†‡]{1,3}|(?P<letters>[A-Za-z]|[ivxl]{2,6}))"
+    r"|(?P<running_head>\d{1,3}\s[A-Z][A-Z\s,.'’-]{2,60}(?=\}))"
+    r"|(?P<note_mark>\d{1,3}[a-z]?|[*†‡#]{1,3}|(?P<letters>[A-Za-z]|[ivxl]{2,6}))"
     r"|(?P<editors_remark>_?sic\.?_?))[\]}]"
 )
 # What an editor or a transcriber supplied: a stop, a letter, an accent, a Greek word.
@@ -25,6 +26,7 @@ _STRAY_SIGN = re.compile(r"(?m)^ {0,8}(>(?=From )|\|(?=[\"“‘']?[A-Z][^|]*+\Z
 _TRANSLITERATION = re.compile(r"([\[{](?:Greek|Hebrew|Arabic|Latin):\s*+)[^\[\]{}]{1,600}([\]}])")
 _SUPERSCRIPT = re.compile(r"[\^_](?<=[\w.].)(?:\{([^{}]{1,12})\}|(?<=\^)(?=[a-z]))")
 _TAG = re.compile(r"</?(?:i|b|u|em|sc|sup|sub|tb|strong|br ?/?)>")
+_RESTORED = re.compile(r"<([a-z]{1,12})>")
 _BLOCK_MARK = re.compile(r"/[*#](?: (?:NIND|RIGHT|CENTER))?(?!\S)|(?<!\S)[*#]/")
 _UNDERSCORES = re.compile("__*+")
 RULE_UNDERSCORES = 10  # a shorter row of them is a blank, as in "Mr. B____"
@@ -38,8 +40,10 @@ _EMPHASIS = {
     for sign in "*=/+~#"
     for s in [re.escape(sign)]
 }
+_STARS = re.compile(r"\*(?<!\S\*)(?:(?:\s{1,20}+\*){2,}+|(?<=\n\*)\*{3,}+(?=\n))(?![\w*])")
+LACUNA_STARS = 4  # three inside a sentence may stand for a name
 _LINE_NUMBER = re.compile(r"(?m)  (?<=[^\s\d]  ) *+_?(?:[1-9]\d{0,3}[05]|5)$")
-_LAST_WORDS = re.compile(r"\n {0,80}(?:THE END|FINIS)\.?\s*$")
+_LAST_WORDS = re.compile(r"""(?:\n|(?<=[.!?"”'’]) ) {0,80}+(?:THE END|FINIS)\.?\s*+$""")
 _WRAPPED = (Kind.CAPTION, Kind.FOOTNOTE, Kind.SIDE_NOTE, Kind.TRANSCRIBER_NOTE)
 
 
@@ -47,7 +51,10 @@ def remove_markup(outline: Outline) -> Iterator[Edit]:
     """Edits for every paragraph but the licence, so that a cut one is ready if it is wanted."""
     if outline.from_gutenberg:
         yield from _remove_transcribers_codes(outline)
+    if outline.is_printed:
+        yield from _remove_end_mark(outline)
     yield from _remove_asides(outline)
+    yield from _remove_stars(outline)
     yield from _remove_italics(outline)
     for sign, pattern in _EMPHASIS.items():
         # Only Gutenberg uses the rarer signs for emphasis; elsewhere they are paths and sums.
@@ -92,10 +99,15 @@ def _remove_transcribers_codes(outline: Outline) -> Iterator[Edit]:
     for n, found in (*_find(outline, _TAG, "<"), *_find(outline, _BLOCK_MARK, "/")):
         after = " " if found[0].startswith("<br") else ""
         yield replace_span(outline.paragraphs[n], *found.span(), after, "stray tag")
+    for n, found in _find(outline, _RESTORED, "<"):
+        yield replace_span(outline.paragraphs[n], *found.span(), found[1], "editor's brackets")
     for n, found in _find(outline, _UNTYPED, "[", "{"):
         yield remove_aside(outline, n, *found.span(), "untyped letters")
     for n, found in _find(outline, _STRAY_SIGN, ">", "|"):
         yield replace_span(outline.paragraphs[n], *found.span(1), "", "stray sign")
+
+
+def _remove_end_mark(outline: Outline) -> Iterator[Edit]:
     last = next((n for n in reversed(outline.body) if outline.kinds[n] is None), None)
     if last is not None and (found := _LAST_WORDS.search(outline.texts[last])):
         yield replace_span(outline.paragraphs[last], *found.span(), "", "the end mark")
@@ -120,6 +132,19 @@ def _remove_asides(outline: Outline) -> Iterator[Edit]:
             ):
                 continue
         yield remove_aside(outline, n, start, end, (found.lastgroup or "").replace("_", " "))
+
+
+def _remove_stars(outline: Outline) -> Iterator[Edit]:
+    """A row of stars at a paragraph's edge or between its lines goes. Inside a line it is a gap."""
+    for n, found in _find(outline, _STARS, "*"):
+        if outline.kinds[n] is not Kind.SCENE_BREAK:
+            text, (start, end) = found.string, found.span()
+            before, after = text[max(0, start - 80) : start], text[end : end + 80]
+            is_own_line = before.rstrip(" ").endswith("\n") and after.lstrip(" ").startswith("\n")
+            if is_own_line or not before.strip() or not after.strip():
+                yield replace_span(outline.paragraphs[n], start, end, "", "a row of stars")
+            elif found[0].count("*") >= LACUNA_STARS:
+                yield replace_span(outline.paragraphs[n], start, end, "...", "a row of stars")
 
 
 def _remove_italics(outline: Outline) -> Iterator[Edit]:

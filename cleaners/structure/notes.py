@@ -16,7 +16,7 @@ FIRST_NOTE_REACH = 15
 # No single note is longer than this; a longer stretch with no mark is the text resumed.
 MAX_NOTE_CHARACTERS = 12_000
 
-_LABEL = r"\d{1,4}[a-z]?|[A-Za-z]|[ivxl]{2,6}|\*{1,3}"
+_LABEL = r"\d{1,4}[a-z]?|[A-Za-z]|[ivxl]{2,6}|\*{1,3}|#"
 _MARK = re.compile(rf"[\[{{]({_LABEL})[\]}}]")
 _NOTE = re.compile(rf"\s{{0,80}}+[\[{{]({_LABEL})[\]}}](?:[.:]?\s|(?=[A-Z][a-z])|$)")
 _STARRED = re.compile(r"""\s{0,80}+\(?(\*{1,3}|[†‡])\)?[ ]{0,3}(?=[\w"“‘'(])""")
@@ -27,6 +27,9 @@ _NUMBERED = re.compile(
     rf"\s*+(?:[\[{{(](?:{_LABEL})[\]}})]|\d{{1,4}}[.)]?\s|[*†]|(?:Page|P\.|Note) \d)"
 )
 _PARENTHESISED = re.compile(r"\s{0,80}+\(\d{1,3}\) ")
+_RAISED_FIGURES = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = re.compile(f"[{_RAISED_FIGURES}]+")
+_RAISED_NOTE = re.compile(rf"\s{{0,80}}+[{_RAISED_FIGURES}]{{1,3}} ")
 _BLOCK_OF_NOTES = re.compile(r"\s{0,80}+(?:Footnotes|FOOTNOTES)\W?\n\W{0,9}[\dA*]")
 _LABELLED = re.compile(r"[\s(*]{0,80}+Footnote(?: \w{1,3})?[:.]")
 _HEADING = re.compile(
@@ -38,6 +41,7 @@ def mark_notes(outline: Outline) -> Iterator[Mark | Edit]:
     """A paragraph is a note if the text cites its mark, or if it stands under "Footnotes"."""
     yield from _mark_cited_notes(outline)
     yield from _mark_starred_notes(outline)
+    yield from _mark_raised_notes(outline)
     yield from _mark_parenthesised_notes(outline)
     for n in outline.opening_with(_LABELLED):
         stop = n + 1
@@ -95,6 +99,19 @@ def _mark_parenthesised_notes(outline: Outline) -> Iterator[Mark | Edit]:
         yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a note that the text cites")
 
 
+def _mark_raised_notes(outline: Outline) -> Iterator[Mark | Edit]:
+    """A raised figure is a note's mark only if a note opens with it: otherwise it is a power."""
+    notes = outline.opening_with(_RAISED_NOTE)
+    labels = {_RAISED.findall(outline.texts[n][:100])[0] for n in notes}
+    for n in outline.containing(*_RAISED_FIGURES) if notes else ():
+        for mark in _RAISED.finditer(outline.texts[n]):
+            if mark[0] in labels:
+                yield remove_aside(outline, n, *mark.span(), "note mark")
+    for n in notes:
+        stop = _end_of_indented(outline, n, outline.body.stop)
+        yield from mark_all(range(n, stop), Kind.FOOTNOTE, "a note with a raised number")
+
+
 def _mark_starred_notes(outline: Outline) -> Iterator[Mark | Edit]:
     """A star that no earlier star calls for is a bullet."""
     calls: list[tuple[int, re.Match[str]]] = []
@@ -102,7 +119,8 @@ def _mark_starred_notes(outline: Outline) -> Iterator[Mark | Edit]:
         text = outline.texts[n]
         if outline.kinds[n] in (Kind.LICENCE, Kind.SCENE_BREAK):
             continue
-        note = _STARRED.match(text)
+        # OCR reads opening quotes as stars, and a scan's notes are known by their place instead.
+        note = _STARRED.match(text) if outline.book.origin != "scan" else None
         is_note = note and "*" not in text[note.end() :] and outline.is_open(n)
         if not is_note and outline.kinds[n] is not Kind.FOOTNOTE:
             calls += ((n, star) for star in islice(_STAR.finditer(text), 3))

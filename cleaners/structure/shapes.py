@@ -53,7 +53,9 @@ CLOSING = re.compile(
     r"(?i)\W{0,3}(?:(?:ever |always |and |i am,? |i remain,? |believe me,? |very )*+"
     r"(?:yours?|thy|thine)\b|(?:\w+ )?(?:sincerely|faithfully|affectionately|respectfully)\b)"
 )
-_MARKUP = re.compile(r"[\[{](?:\w{1,4}|\*|[Pp]g\.? \w{1,5})[\]}]|_|(?<!\S)[=/+~]|[=/+~*](?!\S)")
+_MARKUP = re.compile(
+    r"[\[{](?:\w{1,4}|\*|[Pp]g\.? \w{1,5})[\]}]|_|(?<!\S)[=/+~]|^\s*+\*(?=[A-Z])|[=/+~*](?!\S)"
+)
 _MARKUP_SIGN = re.compile(r"[\[{=/+~*]")
 _SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){3,20}[A-Z](?!\w)")
 _LONGEST_SPACED_OUT = 200

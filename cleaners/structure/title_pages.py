@@ -31,6 +31,7 @@ _DEDICATED = re.compile(
 )
 _TO = re.compile(r"(?i:to|for)(?:$| (?:[A-Z]|(?:my|the|her|his|our|all)\b))")
 _BY_ALONE = re.compile(r"(?m)^ {0,80}+(?:by|By|BY)\n\s*+[A-Z]")
+_TITLE_AND_AUTHOR = re.compile(r"(.{1,150}), by [A-Z].{1,60}$")
 _LISTS = (Kind.CONTENTS, Kind.ILLUSTRATION_LIST)
 
 
@@ -65,7 +66,7 @@ def read_leaves(
             allowance = MAX_PUFF_CHARACTERS if is_puff else MAX_MOTTO_CHARACTERS
         elif outline.is_open(n):
             pending.append(n)
-            sentences += _weight(outline, n)
+            sentences += 0 if _is_puff(outline, n) else _weight(outline, n)
             if sentences > allowance or _stanzas(outline, pending) > 1:
                 break
     # What is left before the text is half-titles, and the last of them heads the text.
@@ -78,10 +79,17 @@ def read_leaves(
 def _weight(outline: Outline, n: int) -> float:
     """How much of a motto's allowance the paragraph uses up."""
     line = outline.line(n)
-    if is_display(line):
+    if is_display(line) or outline.kinds[n] is Kind.TABLE:
         return 0
     is_verse = outline.kinds[n] is Kind.VERSE
     return len(line) * (MAX_MOTTO_CHARACTERS / MAX_VERSE_MOTTO_CHARACTERS if is_verse else 1)
+
+
+def _is_puff(outline: Outline, n: int) -> bool:
+    """A paragraph between two lines of the imprint is the publisher's."""
+    neighbours = (outline.line(m) if len(outline.texts[m]) < 600 else "" for m in (n - 1, n + 1))
+    fits = n - 1 in outline.body and n + 1 in outline.body
+    return fits and len(outline.texts[n]) < MAX_PUFF_CHARACTERS and all(map(is_imprint, neighbours))
 
 
 def _stanzas(outline: Outline, pending: Sequence[int]) -> int:
@@ -126,6 +134,8 @@ def _is_sure_sign(outline: Outline, n: int, is_a_book: bool) -> bool:
     line = outline.line(n)
     if BYLINE.match(line) and (is_display(line) or "uthor of" in line):
         return not line.endswith(("!", "?"))
+    if (title := _TITLE_AND_AUTHOR.match(line)) and title_key(title[1]) in book_titles(outline):
+        return True
     text = outline.texts[n] if len(line) < MAX_MOTTO_CHARACTERS else ""
     if _BY_ALONE.search(text) or (is_a_book and has_imprint_row(text)):
         return True

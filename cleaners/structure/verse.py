@@ -26,6 +26,11 @@ CAPITAL_SHARE = 0.75
 SURE_LINES = 4
 
 _RUNS_ON = re.compile(r"\n[a-z]")
+_CAPITAL_MID_SENTENCE = re.compile(
+    r"""[\w,;:—-]\n["“‘']{0,2}(?:And|As|At|But|By|For|From|He|His|If|In|Is|Like|Nor|Not|Of|On|Or"""
+    r"|She|So|That|The|Then|Though|Till|To|Was|When|Where|Which|While|Who|With|Yet)\b"
+)
+_LINE_NUMBER = re.compile(r"  \d{1,5}$")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
 _COLUMN_GAP = re.compile(r"\S(?: {3}|\t| ?\.{4}| \. \. \. \.)[ .\t]*+(?=\S)")
 _RULED = re.compile(r"\|.*\||\+[-=]{3}|[-=]{3}\+|[│┼]| \| ")
@@ -51,7 +56,10 @@ def mark_verse_and_tables(outline: Outline) -> Iterator[Mark]:
         if (is_spaced or ".." in text or ". . " in text or "+" in text) and _is_table(rows):
             is_recipe = lists_ingredients(rows)
             yield Mark(n, Kind.VERSE if is_recipe else Kind.TABLE, "set in columns")
-        elif _is_verse(rows, width):
+            continue
+        if is_spaced:
+            rows = [_LINE_NUMBER.sub("", row) if row[-1].isdigit() else row for row in rows]
+        if _is_verse(rows, width):
             stanzas += len(text)
             yield Mark(n, Kind.VERSE, "set in lines")
         elif not _RUNS_ON.search(text) and _early_breaks(rows, width, 0) and not is_display(text):
@@ -93,8 +101,10 @@ def _is_verse(rows: Sequence[str], width: float) -> bool:
     capitals = sum(
         not (letter := _FIRST_LETTER.search(row)) or letter[0].isupper() for row in rows[1:]
     )
-    # One short line proves little, unless it is far short or inset.
-    is_slight = breaks == 1 and rows[1][0] != " "
+    # One short line proves little, unless it is far short or the next is plainly a new line.
+    is_slight = (
+        breaks == 1 and rows[1][0] != " " and not _CAPITAL_MID_SENTENCE.search("\n".join(rows))
+    )
     early = _early_breaks(rows, width, RAGGED_MARGIN * (2 if is_slight else 1))
     if capitals >= CAPITAL_SHARE * breaks:
         is_long = breaks >= SURE_LINES or (breaks > 1 and rows[1][0] == " ")

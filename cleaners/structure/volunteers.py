@@ -62,7 +62,7 @@ _EDGE_HINTS = (
 )
 _TRANSCRIPTION = re.compile(r"(?i)\b(?:this|the) transcription\b")
 _CORRECTION = re.compile(r"\W{0,20}(?:on )?(?:page|pg|p)\.? \d+[:,.]\s")
-_LONG_RULE = re.compile(r"\s*_{30}")
+_BY_AGAIN = re.compile(r"(?i:, by )|^BY ")
 
 
 def mark_volunteers_matter(outline: Outline) -> Iterator[Mark | Edit]:
@@ -156,13 +156,14 @@ def _mark_blurb(outline: Outline) -> Iterator[Mark | Edit]:
     """Some volunteers put their own review above the book, between two long rules."""
     top = outline.body[:EDGE_PARAGRAPHS]
     fences = [n for n in top if "_" * 30 in outline.texts[n]]
-    if len(fences) < 2 or not _LONG_RULE.match(outline.texts[fences[0]]):
+    if len(fences) < 2:
         return
     first, last = fences[0], fences[-1]
     rule = "a volunteer's review, between rules"
     text = outline.texts[last]
     after = text.rindex("_" * 30) + 30
-    if re.search(r"(?i), by ", text[after:] + outline.line(last + 1)[:200]):
+    below = (text[after:], outline.line(last + 1), outline.line(last + 2))
+    if any(_BY_AGAIN.search(line[:200]) for line in below):  # the title is given again
         yield from mark_all(range(first, last), Kind.TRANSCRIBER_NOTE, rule)
         if is_display(text[after:]):
             yield Mark(last, Kind.TRANSCRIBER_NOTE, rule)
