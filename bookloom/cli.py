@@ -9,10 +9,13 @@ import typer
 from typer.core import TyperGroup
 
 from bookloom import (
+    ask_commands,
+    chat_commands,
     corpus_commands,
     dialogue_commands,
     file_commands,
     flow_commands,
+    freeze_commands,
     model_commands,
     studio_commands,
 )
@@ -50,8 +53,11 @@ app = typer.Typer(
 for commands in (
     corpus_commands,
     flow_commands,
+    ask_commands,
+    freeze_commands,
     file_commands,
     model_commands,
+    chat_commands,
     dialogue_commands,
     studio_commands,
 ):

@@ -23,27 +23,46 @@ class Rows(NamedTuple):
 
 
 @contextmanager
+def attached(**builds: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """Each build's manifest under its name, read-only.
+
+    A shell that has the file open for writing locks readers out: then, a copy.
+    """
+    with ExitStack() as copies, duckdb.connect(config=_OFFLINE) as database:
+        for name, build in builds.items():
+            path = build / "manifest.duckdb"
+            try:
+                database.execute(f"ATTACH {literal(path)} AS {name} (TYPE duckdb, READ_ONLY)")
+            except duckdb.Error as error:
+                if "lock on file" not in str(error):
+                    raise CurationError(f"{path} cannot be opened: {error}") from None
+                copy = shutil.copy(path, copies.enter_context(tempfile.TemporaryDirectory()))
+                database.execute(f"ATTACH {literal(copy)} AS {name} (TYPE duckdb, READ_ONLY)")
+        yield database
+
+
+@contextmanager
 def open_manifest(build: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Read-only. A shell that has the file open for writing locks readers out: then, a copy."""
-    path = build / "manifest.duckdb"
-    with ExitStack() as stack:
-        try:
-            database = duckdb.connect(path, read_only=True, config=_OFFLINE)
-        except duckdb.IOException as error:
-            if "lock" not in str(error):
-                raise CurationError(f"{path} cannot be opened: {error}") from None
-            copy = shutil.copy(path, stack.enter_context(tempfile.TemporaryDirectory()))
-            database = duckdb.connect(copy, read_only=True, config=_OFFLINE)
-        yield stack.enter_context(database)
+    with attached(manifest=build) as database:
+        yield database.execute("USE manifest")
+
+
+def literal(value: object) -> str:
+    """As an SQL string, for the statements that take no parameters."""
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def fetch(database: duckdb.DuckDBPyConnection, sql: str, parameters: Sequence[object] = ()) -> Rows:
+    try:
+        result = database.execute(sql, parameters)
+        return Rows([column[0] for column in result.description or []], result.fetchall())
+    except duckdb.Error as error:
+        raise CurationError(str(error)) from None
 
 
 def query(build: Path, sql: str, parameters: Sequence[object] = ()) -> Rows:
     with open_manifest(build) as database:
-        try:
-            result = database.execute(sql, parameters)
-            return Rows([column[0] for column in result.description or []], result.fetchall())
-        except duckdb.Error as error:
-            raise CurationError(str(error)) from None
+        return fetch(database, sql, parameters)
 
 
 def paragraph_at(manifest: duckdb.DuckDBPyConnection, book_id: str, offset: int) -> tuple[int, str]:

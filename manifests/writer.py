@@ -9,8 +9,11 @@ from typing import Literal, Self
 import duckdb
 import polars as pl
 
+from manifests.reader import attached, literal
+
 FORMAT_VERSION = 1  # of the build folder: its manifest, build.json and documents.jsonl
 BATCH_BYTES = 64 * 2**20  # rows are loaded in bulk, but never all held at once
+_STORAGE = "v1.0.0"  # DuckDB's own default is a file format that only its newest shell can open
 
 Table = Literal["build", "books", "paragraphs", "edits", "duplicates"]
 
@@ -19,9 +22,8 @@ class ManifestWriter:
     """Takes frames whose columns are named as in `schema.sql`, and keeps their order."""
 
     def __init__(self, path: Path) -> None:
-        # DuckDB's own default is a file format that only its newest shell can open.
-        self._database = duckdb.connect(path, config={"storage_compatibility_version": "v1.0.0"})
-        self._database.execute(files("manifests").joinpath("schema.sql").read_text("utf-8"))
+        self._database = duckdb.connect(path, config={"storage_compatibility_version": _STORAGE})
+        self._database.execute(_schema())
         self._scratch = path.with_suffix(".parquet")
         self._waiting: defaultdict[Table, list[pl.DataFrame]] = defaultdict(list)
         self._waiting_bytes = 0.0
@@ -55,3 +57,28 @@ class ManifestWriter:
             self._scratch.unlink()
         self._waiting.clear()
         self._waiting_bytes = 0
+
+
+def write_public_copy(build: Path, path: Path, recipe: str) -> None:
+    """A manifest fit to hand on: no text of a book that was left out, and no local address."""
+    kept = "WHERE book_id IN (SELECT book_id FROM private.books WHERE status = 'kept')"
+    with attached(private=build) as database:
+        # One thread writes the same bytes each time.
+        database.execute("SET threads = 1; SET memory_limit = '2GB'")
+        database.execute(f"ATTACH {literal(path)} AS copy (STORAGE_VERSION '{_STORAGE}'); USE copy")
+        database.execute(_schema())
+        database.execute(
+            "INSERT INTO build SELECT * REPLACE (? AS recipe) FROM private.build", [recipe]
+        )
+        database.execute(f"""
+            INSERT INTO books SELECT * REPLACE (
+                if(url LIKE 'http%', regexp_replace(url, '//[^/]*@', '//'), NULL) AS url
+            ) FROM private.books;
+            INSERT INTO paragraphs FROM private.paragraphs {kept};
+            INSERT INTO edits FROM private.edits {kept};
+            INSERT INTO duplicates FROM private.duplicates;
+        """)
+
+
+def _schema() -> str:
+    return files("manifests").joinpath("schema.sql").read_text("utf-8")

@@ -9,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from manifests.seal import SealError, check_seal, is_sealed
 from training.errors import TrainingError
 from training.files import replacing, write_json
 from training.runs import RUN_FORMAT, Run
@@ -54,7 +55,15 @@ def checkpoint_files(run: Run) -> dict[int, Path]:
 
 
 def find_checkpoint(run: Run, step: int | None) -> Path:
-    """The file for `step`: by default the champion's, or else the newest."""
+    """The file for `step`: by default the champion's, or else the newest.
+
+    Every load comes this way, so this is where a sealed model is verified.
+    """
+    if is_sealed(run.folder):
+        try:
+            check_seal(run.folder)
+        except SealError as error:
+            raise TrainingError(str(error)) from None
     files = checkpoint_files(run)
     if not files:
         raise TrainingError(f"Run {run.name} has no checkpoint yet.")
@@ -75,6 +84,8 @@ def read_weights(run: Run, step: int | None) -> tuple[dict[str, Tensor], int]:
 
 def name_champion(run: Run, step: int) -> None:
     """Make `step` the checkpoint that `sample`, `export` and `--from` use when given no other."""
+    if is_sealed(run.folder):
+        raise TrainingError(f"{run.folder} is a sealed model, and cannot be changed.")
     weights, step = read_weights(run, step)
     if step not in run.kept_steps():
         keep_weights(run, step, weights)

@@ -84,7 +84,7 @@ def undue_authors(survey: Survey) -> Iterator[Finding]:
     fair = max(UNDUE_SHARE, min(TIMES_EVEN / len(totals), 2 / 3))
     for author in np.flatnonzero(totals > fair * words.sum()) if len(totals) > 1 else ():
         hers, hits = books[authors == author], Hits(index)
-        hits.by_book[hers] = words[hers] / survey.scale
+        hits.by_book[hers] = np.ceil(words[hers] / survey.scale)
         excess = (totals[author] - fair * words.sum()) / (1 - fair)
         longest = np.array(hits.ranked())
         spared = longest[: np.searchsorted(words[longest].cumsum(), excess) + 1]

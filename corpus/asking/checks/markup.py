@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from corpus.asking.checks.survey import WITHIN, Survey, cutting, pattern_of
+from corpus.asking.checks.survey import WITHIN, Survey, cutting, pattern_of, replacing
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up
 from corpus.asking.phrases import USUAL
@@ -48,7 +48,9 @@ def markup(survey: Survey) -> Iterator[Finding]:
         if example:
             name, gravity = _SIGNS[sign]
             headline = f"{name.capitalize()} ({sign}) are left: {survey.amount(hits.total)}"
-            mend = cutting(re.escape(sign), example.book_id)
+            # The recipe can replace only what stands apart from words.
+            touching = (example.before[-1:] + example.after[:1]).strip()
+            mend = cutting(re.escape(sign), example.book_id) if touching else replacing({sign: ""})
             yield survey.finding("markup", sign, headline, hits, example, mend, gravity=gravity)
     for notice in NOTICES:
         hits, example = survey.find(notice, USUAL)

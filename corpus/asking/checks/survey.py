@@ -23,6 +23,7 @@ from manifests.reader import paragraph_at
 
 MOST_OF_A_KIND = 8
 MOST_BOOKS = 5  # named for a finding
+FEWEST_SCALED = 10
 PATTERN_WORDS = 8  # enough to tell a paragraph from the others of its book
 EXACTLY = Matching(fold=False, case=True)
 WITHIN = Matching(fold=False, case=True, inside=True)
@@ -134,10 +135,11 @@ class Survey:
         return origin != "scan" and shelf not in self._raw
 
     def scaled(self, count: int) -> int:
-        return round(count * self.scale)
+        """A few uses in a sample may be all that there are."""
+        return count if count < FEWEST_SCALED else round(count * self.scale)
 
     def amount(self, count: int, unit: str = "time") -> str:
-        about = "about " if self.scale > 1 else ""
+        about = "" if self.scale == 1 else "at least " if count < FEWEST_SCALED else "about "
         return f"{about}{self.scaled(count):,} {unit}{'s' * (self.scaled(count) != 1)}"
 
     def finding(
@@ -156,7 +158,7 @@ class Survey:
 
         A mend that works by `cleaning` first has to turn that on for any shelf that has it off.
         """
-        books = hits.books(MOST_BOOKS, self.scale)
+        books = hits.books(MOST_BOOKS, self.scaled(hits.total) / hits.total)
         if cleaning:
             shelves = {self.index.book(n).shelf for n in hits.ranked()[:MOST_BOOKS]}
             turned_on = [
