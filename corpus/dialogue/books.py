@@ -15,12 +15,12 @@ SPOKEN_KINDS = frozenset({Kind.PROSE, Kind.DRAMA, Kind.VERSE, Kind.PREFACE})
 
 def mine_book(paragraphs: Sequence[Paragraph]) -> list[list[Turn]]:
     """Takes paragraphs with straight quotes. An empty one stands for a heading or a cut."""
-    prose = list(paragraphs)
+    staged: set[int] = set()
     conversations = []
     for scene, found in find_scenes(paragraphs):
         conversations += found
-        for at in scene:
-            prose[at] = prose[at]._replace(text="")
+        staged.update(scene)
+    prose = [p._replace(text="") if p.n in staged else p for p in paragraphs]
     conversations += prose_conversations(prose)
     conversations.sort(key=lambda turns: (turns[0].n, turns[0].start))
     turns = [turn for conversation in conversations for turn in conversation]

@@ -5,11 +5,9 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from corpus.dialogue.people import ROLES, Person, compare, person_at, split_words, words
-from corpus.dialogue.speeches import Speech
+from corpus.dialogue.speeches import NARRATION_REACH, Speech
 from corpus.dialogue.tags import first_actor, last_actor
 
-# Narration says who speaks next within this many characters of the speech.
-NARRATION_REACH = 250
 LONG_SPEECH = 600
 _DISTANCES = ((0, "none"), (100, "a line"), (300, "a few lines"))
 
@@ -60,7 +58,7 @@ def cues(earlier: Speech | None, a: Speech, b: Speech, cast: Collection[str]) ->
     if _ANSWERS.match(b.pieces[0]):
         yield "second opens as an answer"
     if b.distance:
-        told = b.narration[-NARRATION_REACH:].replace(",", " ").replace(".", " ").split()
+        told = split_words(b.narration[-NARRATION_REACH:])
         if not _SILENCE.isdisjoint(told):
             yield "silence"
         if b.apart and b.narration[-1:] == "." and not _REPORTED.isdisjoint(told):
@@ -104,6 +102,8 @@ def _call_cues(a: Speech, b: Speech, cast: Collection[str]) -> Iterator[str]:
         ("first", first, b.from_below or b.from_above),
         ("second", second, a.from_above or a.from_below),
     ):
+        if not (calls and other):
+            continue
         found = {compare(called, other) for called in calls}
         if "same" in found:
             yield f"{who} calls the other"

@@ -1,18 +1,23 @@
 """The conversations of a file outside any workspace."""
 
 import json
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from cleaners.book import Book, Kind, Mark, Paragraph
 from cleaners.errors import CurationError
+from cleaners.paragraphs import split_paragraphs
 from cleaners.structure.boilerplate import mark_boilerplate
 from cleaners.structure.outline import Outline
 from corpus.dialogue.books import INTERRUPTIONS, SPOKEN_KINDS, mine_book
 from sources.formats import check_file, read_books
+from sources.plain_text import decode
 from sources.store import write_whole
 
 # One character for one, so that offsets hold.
 _STRAIGHT = dict.fromkeys("‘’‚`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("–―", "—")
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _INSERTED = ("[Illustration", "[Picture", "[Footnote", "[Sidenote", "[Pg", "[Page")
 
 
@@ -26,7 +31,7 @@ def mine_file(path: Path, output: Path, field: str = "text") -> tuple[int, int]:
     if output.exists() and output.samefile(path):
         raise CurationError(f"The result would replace the input {path}. Choose another --out.")
     lines, count = [], 0
-    for book in read_books(path.read_bytes(), str(path), text_field=field):
+    for book in _read(path, field):
         part = {"book": book.part} if book.part else {}
         for turns in mine_book(book_paragraphs(book)):
             rows = [{"text": t.text, "start": t.start, "end": t.end, "sex": t.sex} for t in turns]
@@ -34,6 +39,17 @@ def mine_file(path: Path, output: Path, field: str = "text") -> tuple[int, int]:
             count += len(turns)
     write_whole(output, "".join(lines).encode())
     return len(lines), count
+
+
+def _read(path: Path, field: str) -> Iterator[Book]:
+    """A text file is read with no change of length, so that offsets are the file's own."""
+    is_text = path.suffix.lower() == ".txt" and not path.name.endswith("_djvu.txt")
+    for book in read_books(data := path.read_bytes(), str(path), text_field=field):
+        if is_text and len(book.source) < len(text := decode(data, path.name)):
+            # Reading took out the blank line after each line. Spaces take the place of those.
+            text = _BLANK_LINE.sub(lambda blank: " " * (len(blank[0]) - 1) + "\n", text)
+            book = Book(text, split_paragraphs(text))
+        yield book
 
 
 def book_paragraphs(book: Book) -> list[Paragraph]:

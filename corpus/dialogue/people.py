@@ -1,6 +1,5 @@
 """Who a phrase such as "she", "Mr. Darcy" or "the old woman" stands for."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -44,7 +43,8 @@ _ENDS_A_ROLE = words(
     "to in with at as who and of on from after when for by again very rather quite without but "
     "that which aloud had was now then once more still so"
 )
-_WORD = re.compile(r"[^\W\d_][\w'-]*")
+# Every mark but the hyphen and the apostrophe parts two words.
+_MARKS = bytes.maketrans(b'.,;:!?()[]"_*', b" " * 13)
 
 
 class Person(NamedTuple):
@@ -55,13 +55,17 @@ class Person(NamedTuple):
 
 
 def split_words(phrase: str) -> list[str]:
-    return _WORD.findall(phrase.replace("--", " "))
+    plain = phrase.replace("--", " ").replace("—", " ").encode(errors="ignore")
+    return plain.translate(_MARKS).decode().split()
 
 
 def person_at(phrase: Sequence[str]) -> Person | None:
     """The person that a run of words begins with."""
-    if not phrase:
-        return None
+    return _person_at(tuple(phrase[:5])) if phrase else None
+
+
+@lru_cache(maxsize=1 << 14)
+def _person_at(phrase: tuple[str, ...]) -> Person | None:
     first = phrase[0].lower()
     if first in ("he", "she"):
         return Person("pronoun", sex=PRONOUNS[first])

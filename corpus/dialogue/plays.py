@@ -29,15 +29,17 @@ _LABEL = re.compile(
     r"(?P<direction>,? ?_?[\[(][^\])]{0,300}+[\])]_?[.:]?_?)?(?P<gap>\s+|$|—|--)"
 )
 _NOT_SPEAKERS = re.compile(
-    r"(?i)(?:act|scene|chapter|book|part|note|mrs?|dr|st|[ivxl]+)\b(?!\. \w)"
+    r"(?i:act|scene|chapter|book|part|note|enter|re-enter|exit|exeunt)\b|(?i:mrs?|dr|st|[ivxl]+)$"
 )
+_LINE_START = re.compile(r"(?<=[^.!?\s])\n\s{0,80}+([A-Z][a-z']*)")
 _DIRECTION = re.compile(r"_?\[[^\[\]]{0,2000}+(?:\]_?\.?|$)|_?\([^()]{0,2000}+\)_?\.?")
-_STAGED = re.compile(r"[\s_]{0,80}+(?:[\[(]|(?:Enter|Exit|Exeunt|Re-enter)\b)")
+_STAGED = re.compile(r"[\s_]{0,80}+(?:[\[(]|(?:Enter|Exit|Exeunt|Re-enter)(?![a-z]))")
 _NEW_SCENE = re.compile(
-    r"[\s_\[(]{0,80}+(?:(?:Re-e|E)nter|Exit|Exeunt|ACT|Act|SCENE|Scene|CURTAIN|Curtain)\b"
+    r"[\s_\[(]{0,80}+(?:(?:Re-e|E)nter|Exit|Exeunt|ACT|Act|SCENE|Scene|CURTAIN|Curtain)(?![a-z])"
 )
-_LEAVES = re.compile(r"\b(?:Exit|Exeunt)\b")
-_ASIDE = re.compile(r"(?i)[\W_]{0,5}(?:aside|to h\w\wself|reads|reading|sings)\b")
+_LEAVES = re.compile(r"Exit|Exeunt")
+_ASIDE = re.compile(r"(?i)[\W_]{0,5}(?:aside|to h\w\wself|reads|reading|sings)(?![a-z])")
+_SAID = re.compile(r"[a-z]|[^\W_][?!]")  # as against initials or a numeral
 _PERSONAL = re.compile(r"\?|!|\b(?:I|[Yy]ou|[Tt]hou|thee|[Mm]y|me|[Ww]e)\b")
 
 
@@ -50,11 +52,13 @@ class _Label:
 
 
 def find_scenes(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[range, list[list[Turn]]]]:
-    """Each stretch of the paragraphs that is a play, with its conversations."""
+    """The numbers of each run of paragraphs that is a play, with its conversations."""
+    named = {p.n for p in paragraphs if (found := _LABEL.match(p.text)) and _is_label(found)}
+    paragraphs = [part for p in paragraphs for part in (_parted(p) if p.n in named else (p,))]
     labels = [
         _Label(at, found["name"].upper(), found.end(), bool(_ASIDE.match(found["direction"] or "")))
         for at, paragraph in enumerate(paragraphs)
-        if (found := _LABEL.match(paragraph.text)) and _is_label(found)
+        if paragraph.n in named and (found := _LABEL.match(paragraph.text)) and _is_label(found)
     ]
     counts = Counter(label.name for label in labels)
     scenes: list[list[_Label]] = []
@@ -70,13 +74,32 @@ def find_scenes(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[range, list[l
         if len(scene) >= MIN_SPEECHES:
             stop = min(len(paragraphs), scene[-1].at + 1 + _stands_alone(paragraphs, scene[-1]))
             if _is_talk(paragraphs, scene, stop):
-                yield range(scene[0].at, stop), list(_conversations(paragraphs, scene, stop))
+                numbers = range(paragraphs[scene[0].at].n, paragraphs[stop - 1].n + 1)
+                yield numbers, list(_conversations(paragraphs, scene, stop))
+
+
+def _parted(paragraph: Paragraph) -> Sequence[Paragraph]:
+    """A script can have no blank lines: then a speech starts at each line that has a name."""
+    n, offset, _, text = paragraph
+    if not ((first := _LABEL.match(text)) and first["stop"]):
+        return (paragraph,)
+    starts = [0]
+    for line in re.finditer("\n", text):
+        found = _LABEL.match(text, line.end())
+        if found and found["stop"] == first["stop"] and _is_label(found):
+            is_bare = found.end() == len(text) or "\n" in found["gap"]
+            same_case = found["name"].isupper() == first["name"].isupper()
+            if same_case and (found["name"].isupper() or not is_bare):
+                starts.append(line.end())
+    pieces = ((start, text[start:end].rstrip()) for start, end in pairwise([*starts, len(text)]))
+    return [Paragraph(n, offset + at, offset + at + len(piece), piece) for at, piece in pieces]
 
 
 def _is_label(found: re.Match[str]) -> bool:
     name = found["name"]
     set_apart = name.isupper() and (found["direction"] or not found["gap"] or "\n" in found["gap"])
-    return bool(found["stop"] or set_apart) and not _NOT_SPEAKERS.match(name)
+    stopped = found["stop"] or (found["direction"] or "").rstrip("_").endswith((".", ":"))
+    return bool(stopped or set_apart) and not _NOT_SPEAKERS.match(name)
 
 
 def _is_walk_on(paragraphs: Sequence[Paragraph], last: _Label, label: _Label) -> bool:
@@ -107,8 +130,9 @@ def _conversations(
 ) -> Iterator[list[Turn]]:
     turns: list[Turn] = []
     speaker = ""
+    ordinary = {word for p in paragraphs[scene[0].at : stop] for word in split_words(p.text)}
     for label, (at, until) in zip(scene, pairwise([*(s.at for s in scene), stop]), strict=True):
-        turn, ends = _speech(label, paragraphs[at:until])
+        turn, ends = _speech(label, paragraphs[at:until], ordinary)
         if not turn or label.name == speaker:
             yield from [turns] if len(turns) > 1 else []
             turns = []
@@ -119,7 +143,9 @@ def _conversations(
             turns = []
 
 
-def _speech(label: _Label, paragraphs: Sequence[Paragraph]) -> tuple[Turn | None, bool]:
+def _speech(
+    label: _Label, paragraphs: Sequence[Paragraph], ordinary: set[str]
+) -> tuple[Turn | None, bool]:
     """The words after a name, and whether the talk breaks off there, as at an exit."""
     head, *others = paragraphs
     body = head._replace(start=head.start + label.end, text=head.text[label.end :])
@@ -131,8 +157,15 @@ def _speech(label: _Label, paragraphs: Sequence[Paragraph]) -> tuple[Turn | None
     directions = _DIRECTION.findall(body.text)
     ends = ends or any(map(_LEAVES.search, directions))
     text = _DIRECTION.sub(_spoken_brackets, body.text).strip(" \n—-:")
-    if label.aside or any(map(_ASIDE.match, directions)) or not any(map(str.isalpha, text)):
+    if label.aside or any(map(_ASIDE.match, directions)) or not _SAID.search(text):
         return None, True
+
+    def uncapitalise(line: re.Match[str]) -> str:
+        """Verse gives a capital to each line, and a turn is one line."""
+        word = line[1].lower()
+        return f" {word}" if word in ordinary and word not in ("i", "o") else line[0]
+
+    text = _LINE_START.sub(uncapitalise, text)
     text = sentences.whole(" ".join(text.split()))
     return Turn(text, body.n, body.n, body.start, body.end, _sex(label.name)), ends
 

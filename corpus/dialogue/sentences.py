@@ -2,6 +2,7 @@
 
 import re
 
+_STOPS = (".", "!", "?")
 _PAUSE_AT_END = re.compile(r"[,;:](?:--|—)?(['\"_)]{0,3})$")
 _STOP_AT_END = re.compile(r"[.!?…—-]['\"_)\]]{0,3}$")
 _FIRST_LETTER = re.compile(r"""[\s'"_(.—-]{0,6}+[^\W\d_]""")
@@ -37,21 +38,21 @@ def begin(piece: str) -> str:
 
 def finish(piece: str, asks: bool = False) -> str:
     """With a stop for the comma that led to "said he". A speech cut short keeps its dash."""
-    if piece[-1:] in ".!?":
+    if piece.endswith(_STOPS):
         return piece
     is_question = asks and _QUESTION.match(piece) and not any(stop in piece for stop in ".!?")
     stop = "?" if is_question else "."
     tail = max(0, len(piece) - _TAIL)
     if pause := _PAUSE_AT_END.search(piece, tail):
         body = piece[: pause.start()].rstrip(",;: ")
-        return body + ("" if body[-1:] in ".!?" else stop) + pause[1]
+        return body + ("" if body.endswith(_STOPS) else stop) + pause[1]
     return piece if _STOP_AT_END.search(piece, tail) else piece + stop
 
 
 def join(piece: str, narration: str, following: str) -> tuple[str, str]:
     """Two pieces as they would read without the narration, whose last stop is the speaker's."""
     stop = narration.rstrip(" \n—-")[-1:]
-    if piece[-1] in ".!?" or (stop in (".", "!", "?") and not following[0].islower()):
+    if piece.endswith(_STOPS) or (stop in _STOPS and not following[0].islower()):
         return finish(piece), begin(following)
     if piece[-1] == "," and stop in (";", ":"):
         return piece[:-1] + stop, following

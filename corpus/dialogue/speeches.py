@@ -8,7 +8,7 @@ from cleaners.book import Paragraph
 from corpus.dialogue import sentences
 from corpus.dialogue.people import Person, compare
 from corpus.dialogue.quotes import Span, find_quotes, speech_marks
-from corpus.dialogue.tags import SENTENCE_END, Tag, tag_after, tag_before
+from corpus.dialogue.tags import LEAD_IN_REACH, SENTENCE_END, Tag, tag_after, tag_before
 
 # Hand-wrapped prose fills its lines past this, and most verse does not.
 LONGEST_VERSE = 58
@@ -17,10 +17,14 @@ LONGEST_HEADING = 100
 MAX_INTERRUPTION = 300
 # What a tag's sentence has beyond this many characters is narration.
 TAG_LENGTH = 80
+SIGNATURE_LENGTH = 80
+# Narration bears on the speech after it within this many characters.
+NARRATION_REACH = 250
 # A heading, or a cut that may have held speech, counts as this much narration.
 FAR = 100_000
 
 _RUN_ON_LINE = re.compile(r"\n\s{0,40}+[a-z]")
+_WORD = re.compile(r"[^\W_]")
 _LEADS_IN = (",", ":", "—", "-", ";")
 _ENDS = (*_LEADS_IN, ".", "!", "?", "…")
 _SALUTATION = re.compile(
@@ -31,7 +35,13 @@ _DOCUMENT = re.compile(
     r"\s(?:(?:letter|note|telegram|postscript|paper|epistle|billet|advertisement|inscription|"
     r"paragraph|entry|page|card)s?\b[^.!?]{0,90}\b(?:follow(?:s|ing)|r[au]n|read|thus|these words|"
     r"contents|contained|effect)\b|following\s(?:letter|note|lines|epistle)"
-    r"|(?:wrote|written|read)\b[^.!?]{0,40}[:—-]$)"
+    r"|(?:wrote|written|read)\b[^.!?]{0,40}[:—-]$"
+    r"|(?:resumed|continued|began|went on)\s[\w\s]{0,25}(?:reading|letter)[\w\s]{0,20}[.:—-]+$)"
+)
+_SIGNED = re.compile(
+    r"(?:[Yy]ours?(?:,?\s(?:ever|very|most|truly|sincerely?|affectionate(?:ly)?|faithful(?:ly)?|"
+    r"obedient|humble|loving|devoted|respectfully|&c|etc)\b[\w\s.]{0,30},\s[A-Z]|,\s[A-Z][A-Z.]|"
+    r",?\s(?:&c|etc|ever,$|(?:very\s)?(?:tru|sincere|faithful|affectionate)ly,$)))"
 )
 
 
@@ -82,8 +92,11 @@ def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
             first.distance += distance
             first.apart = apart
             first.narration = first.narration or narration
-        if not first.tag and (first.distance or first.unclosed) and _is_letter(first):
+        if not first.tag and _is_letter(first, bool(speeches) and speeches[-1].unclosed):
             first.spoken = False
+        for speech in found:
+            if not _WORD.search(speech.pieces[0]):
+                speech.spoken = False
         speeches += found
         narration = text[last.end - offset + 1 :]
         last.sequel = narration = _after_tag(narration, last.tag) if narration else ""
@@ -111,7 +124,7 @@ def _speeches_in(text: str, n: int, offset: int, spans: list[Span], above: str) 
             tag = tag_after(after, runs_on) if runs_on or last != "." else None
         lead_in = None
         if before and not interrupted and before[-1] not in ".!?":
-            lead_in = tag_before(before)
+            lead_in = tag_before(text[max(said_to, start - LEAD_IN_REACH) : start - 1])
         elif start < 2 and not tag and above.endswith(_LEADS_IN):
             lead_in = tag_before(above)
         if not _is_speech(piece, last, before, after, tag, lead_in, interrupted):
@@ -184,11 +197,16 @@ def _after_tag(narration: str, tag: Tag | None) -> str:
     return narration[end.end() if end else TAG_LENGTH :].strip()
 
 
-def _is_letter(speech: Speech) -> bool:
-    """It opens with a salutation set apart, or the narrator has just produced it."""
-    if _SALUTATION.match(speech.pieces[0]):
-        return True
-    return bool(_DOCUMENT.search(speech.narration, max(0, len(speech.narration) - 200)))
+def _is_letter(speech: Speech, carried_on: bool) -> bool:
+    """It has a salutation set apart or a signature, or the narrator has just produced it."""
+    if not (speech.distance or speech.unclosed or carried_on):
+        return False
+    ending, narration = speech.pieces[-1], speech.narration
+    return bool(
+        _SALUTATION.match(speech.pieces[0])
+        or _SIGNED.search(ending, max(0, len(ending) - SIGNATURE_LENGTH))
+        or _DOCUMENT.search(narration, max(0, len(narration) - NARRATION_REACH))
+    )
 
 
 def _is_verse(text: str) -> bool:

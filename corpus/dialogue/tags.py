@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from corpus.dialogue.people import PRONOUNS, Person, Sex, person_at, split_words, words
@@ -34,15 +35,17 @@ MANNERS: dict[str, Manner] = {
 _EVERYDAY = words(
     "returned ran runs proceeded pursued agreed admitted think thinking laughed burst"
 )
-_PHRASAL: dict[tuple[str, str], Manner] = {
-    **dict.fromkeys([("went", "on"), ("goes", "on"), ("going", "on"), ("ran", "on")], "goes on"),
-    **dict.fromkeys([(verb, "in") for verb in ("put", "broke", "struck", "chimed")], "replies"),
-    ("broke", "out"): "says",
+_PHRASAL: dict[str, Manner] = {
+    **dict.fromkeys(["went on", "goes on", "going on", "ran on"], "goes on"),
+    **dict.fromkeys(["put in", "broke in", "struck in", "chimed in"], "replies"),
+    "broke out": "says",
 }
+_VERB_WORDS = frozenset(MANNERS) | {verb.split()[0] for verb in _PHRASAL}
+_WRITINGS = words("letter note telegram postscript paper newspaper writer book notice inscription")
 _PARTICLES = words("out on in up back forth then now here again also at last length thus so")
 
 _SHORTENED = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Mrs", "Dr", "St", "Mme", "[A-Z]"))
-SENTENCE_END = re.compile(rf"[.!?]{_SHORTENED}(?=\s|$)")
+SENTENCE_END = re.compile(rf"[.!?](?=\s|$){_SHORTENED}")
 _CLAUSE = re.compile(
     r"[\s,;—_)(-]{0,9}+([^,.;:!?—(]{1,60}+(?:\.(?:(?<=Mr\.)|(?<=Mrs\.)|(?<=[DS][rt]\.)|(?<=Mme\.)"
     r"|(?<=\s[A-Z]\.))[^,.;:!?—(]{1,40}+){0,4}+)(,[^.;:!?]{0,70})?"
@@ -97,19 +100,19 @@ def _clause_tag(clause: str, runs_on: bool) -> Tag | None:
     if phrase[0] in ("was", "came"):  # "was Jane's reply"
         speaker = person_at([word.removesuffix("'s") for word in phrase[1:at]])
         speaker = speaker if speaker and speaker.kind == "name" else None
-    elif all(map(_is_particle, phrase[:at])):
-        skipped = next((n for n in range(at + 1, len(phrase)) if not _is_particle(phrase[n])), 0)
-        speaker = person_at(phrase[skipped:]) if skipped else None
+    elif not at or all(map(_is_particle, phrase[:at])):
+        speaker = person_at(list(dropwhile(_is_particle, phrase[at + 1 :])))
     elif not (speaker := person_at(phrase[:at])) and not runs_on:
         return None
+    if speaker and speaker.kind == "role" and speaker.names[0] in _WRITINGS:
+        manner = "writes"
     return _qualified(Tag(speaker, manner), phrase)
 
 
 def tag_before(narration: str) -> Tag | None:
     """The tag in the sentence that leads up to a quotation, as in "Jane looked up and said,"."""
-    sentence = SENTENCE_END.split(narration[-LEAD_IN_REACH:])[-1]
-    phrase = split_words(sentence)
-    verbs = [n for n, word in enumerate(phrase) if word in MANNERS or word in ("went", "broke")]
+    phrase = split_words(_last_sentence(narration))
+    verbs = [n for n, word in enumerate(phrase) if word in _VERB_WORDS]
     for at in reversed(verbs):
         found = _verb(phrase[at : at + 2])
         if found and not found[0] and (phrase[at] not in _EVERYDAY or at > len(phrase) - 3):
@@ -125,7 +128,11 @@ def first_actor(narration: str) -> Person | None:
 
 
 def last_actor(narration: str) -> Person | None:
-    return first_actor(SENTENCE_END.split(narration[-LEAD_IN_REACH:].rstrip(" \n.!?"))[-1])
+    return first_actor(_last_sentence(narration))
+
+
+def _last_sentence(narration: str) -> str:
+    return SENTENCE_END.split(narration[-LEAD_IN_REACH:].rstrip(" \n.!?"))[-1]
 
 
 def _subject(phrase: Sequence[str]) -> Person | None:
@@ -148,9 +155,10 @@ def _subject(phrase: Sequence[str]) -> Person | None:
 
 def _verb(phrase: Sequence[str]) -> tuple[int, Manner] | None:
     for n, word in enumerate(phrase):
-        following = phrase[n + 1] if n + 1 < len(phrase) else ""
-        if manner := _PHRASAL.get((word, following)) or MANNERS.get(word):
-            return n, manner
+        if word in _VERB_WORDS:
+            manner = _PHRASAL.get(" ".join(phrase[n : n + 2])) or MANNERS.get(word)
+            if manner:
+                return n, manner
     return None
 
 

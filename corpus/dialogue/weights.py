@@ -5,11 +5,11 @@ and Hirst, 2022). `benchmarks/dialogue.py GOLD --fit` prints this table.
 """
 
 WEIGHTS: dict[str, float] = {
-    "a third speaker": -0.4,
+    "a third speaker": -0.3,
     "actor above: another": -0.2,
     "actor above: first": 0.2,
     "actor above: someone": 0.0,
-    "actor beside: another": 0.7,
+    "actor beside: another": 0.6,
     "actor beside: first": 0.5,
     "actor beside: someone": 1.0,
     "alternation: alike": 0.1,
@@ -20,10 +20,10 @@ WEIGHTS: dict[str, float] = {
     "both call one person": -2.1,
     "both long, and no tag": -1.2,
     "first asks, or is cut short": 0.3,
-    "first calls a third": -1.1,
+    "first calls a third": -1.2,
     "first calls the other": 0.6,
     "narration: a few lines": -0.2,
-    "narration: a line": 0.1,
+    "narration: a line": 0.0,
     "narration: more": -0.8,
     "narration: none": 1.5,
     "paragraph between": -0.7,
@@ -40,5 +40,5 @@ WEIGHTS: dict[str, float] = {
     "tags: alike": -0.1,
     "tags: different": 2.3,
     "tags: same": -0.9,
-    "tags: unlike": 0.3,
+    "tags: unlike": 0.4,
 }
