@@ -78,10 +78,8 @@ PIECES = [
         "\n\nANN. ",
         "\n\nTOM. ",
     ],
-    *(
-        f"{word} "
-        for word in "said he she I Ann Ann's Mr. the to was thought you 'tis Exit".split()
-    ),  # noqa: SIM905
+    *["said ", "he ", "she ", "I ", "Ann ", "Ann's ", "Mr. ", "the ", "to ", "was ", "thought "],
+    *["you ", "'tis ", "Exit "],
 ]
 
 
@@ -160,3 +158,10 @@ def test_talk_in_the_held_out_end_of_a_book_is_not_trained_on(tmp_path, build_wo
         ("train", SPOKEN[0]),
         ("val", "Is this the end?"),
     ]
+
+
+def test_the_deployment_mines_the_latest_build(served, workspace):
+    (path := workspace.build() / "conversations.jsonl").unlink(missing_ok=True)
+    run = served.launch("mine/default", workspace=str(workspace.root))
+    assert served.outcome(run)["type"] == "COMPLETED"
+    assert len(rows(path)) == 2
