@@ -98,12 +98,15 @@ def _titles(outline: Outline) -> set[str]:
 
 
 def _end_of_references(outline: Outline, heading: int, reference: re.Pattern[str]) -> int:
+    kind = _list_heading(outline, heading)
     end, misses = heading + 1, 0
     for n in outline.following(heading):
         line = outline.line(n)
         if outline.kinds[n] is Kind.SCENE_BREAK:
             continue
         if not outline.is_open(n) or (DIVISION.match(line) and len(line) < 20):
+            break
+        if len(line) < 40 and _list_heading(outline, n) not in (None, kind):
             break
         if reference.search(line[-100:]) or sum(map(str.isdigit, line)) * 25 > len(line):
             end, misses = n + 1, 0

@@ -105,6 +105,8 @@ def _is_verse(rows: Sequence[str], width: float) -> bool:
     is_slight = (
         breaks == 1 and rows[1][0] != " " and not _CAPITAL_MID_SENTENCE.search("\n".join(rows))
     )
+    if is_slight and rows[0][-1].isalpha() and rows[1].startswith("I "):
+        return False
     early = _early_breaks(rows, width, RAGGED_MARGIN * (2 if is_slight else 1))
     if capitals >= CAPITAL_SHARE * breaks:
         is_long = breaks >= SURE_LINES or (breaks > 1 and rows[1][0] == " ")

@@ -101,7 +101,7 @@ def _mark_credits(outline: Outline) -> Iterator[Mark]:
 
 def _is_about_the_file(outline: Outline, n: int, at_edge: bool) -> bool:
     text = outline.texts[n].lower()
-    if at_edge and _CORRECTION.match(text):
+    if at_edge and _CORRECTION.match(text) and " read " not in text:  # as the errata put it
         return True
     if not any(map(text.__contains__, _EDGE_HINTS if at_edge else _HINTS)):
         return False
