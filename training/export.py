@@ -9,6 +9,7 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from training.checkpoints import read_weights
+from training.conversation.template import END, JINJA
 from training.errors import TrainingError
 from training.files import replacing, write_bytes, write_json
 from training.model import NORM_EPSILON, ROPE_BASE
@@ -52,9 +53,11 @@ def export_hf(run: Path, out: Path, step: int | None = None) -> int:
     ours = config.is_file() and b'"bookloom_format"' in config.read_bytes()
     if out.exists() and not ours and (out.is_file() or any(out.iterdir())):
         raise TrainingError(f"{out} exists and is not an earlier export. Choose another --out.")
+    converses = stored.record().converses
+    stop = END if converses else SEPARATOR
     special = {
         "bos_token_id": tokenizer.separator,
-        "eos_token_id": tokenizer.separator,
+        "eos_token_id": tokenizer.pieces.index(stop),
         "pad_token_id": tokenizer.pieces.index(PAD),
     }
     write_json(config, _config(shape) | special)
@@ -65,13 +68,15 @@ def export_hf(run: Path, out: Path, step: int | None = None) -> int:
         {
             # Without a class, transformers quietly takes Qwen's own tokenizer rules.
             "tokenizer_class": "PreTrainedTokenizerFast",
-            "eos_token": SEPARATOR,
+            "eos_token": stop,
             "pad_token": PAD,
             "model_max_length": shape.context,
             "model_input_names": ["input_ids", "attention_mask"],
             "clean_up_tokenization_spaces": False,
-            # As in training, a control symbol's name inside a text is only text.
-            "split_special_tokens": True,
+            # As in training, a control symbol's name inside a text is only text. But a chat is
+            # rendered to one text, so there the template breaks the names that are typed.
+            "split_special_tokens": not converses,
+            **({"chat_template": JINJA} if converses else {}),
         },
     )
     write_bytes(out / "README.md", model_card(stored, step).encode())
@@ -165,7 +170,7 @@ def export_gguf(run: Path, out: Path, step: int | None = None) -> int:
         file.add_value_length(shape.head_width)
         file.add_layer_norm_rms_eps(NORM_EPSILON)
         file.add_rope_freq_base(ROPE_BASE)
-        _add_tokenizer(file, tokenizer)
+        _add_tokenizer(file, tokenizer, stored.record().converses)
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.QWEN3, shape.layers)
         for name, tensor in _qwen_tensors(weights, shape):
             file.add_tensor(f"{names[name.removesuffix('.weight')]}.weight", tensor.numpy())
@@ -176,7 +181,7 @@ def export_gguf(run: Path, out: Path, step: int | None = None) -> int:
     return step
 
 
-def _add_tokenizer(file: gguf.GGUFWriter, tokenizer: Tokenizer) -> None:
+def _add_tokenizer(file: gguf.GGUFWriter, tokenizer: Tokenizer, converses: bool) -> None:
     tokens = range(tokenizer.size)
     file.add_tokenizer_model("llama")  # llama.cpp's name for SentencePiece
     file.add_token_list(tokenizer.pieces)
@@ -184,8 +189,10 @@ def _add_tokenizer(file: gguf.GGUFWriter, tokenizer: Tokenizer) -> None:
     file.add_token_types([_token_type(tokenizer, token) for token in tokens])
     file.add_unk_token_id(tokenizer.processor.unk_id())
     file.add_bos_token_id(tokenizer.separator)
-    file.add_eos_token_id(tokenizer.separator)
+    file.add_eos_token_id(tokenizer.pieces.index(END if converses else SEPARATOR))
     file.add_pad_token_id(tokenizer.pieces.index(PAD))
     file.add_add_bos_token(False)
     # llama.cpp otherwise puts a space before the text, which changes its first token.
     file.add_add_space_prefix(False)
+    if converses:
+        file.add_chat_template(JINJA)

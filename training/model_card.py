@@ -1,13 +1,16 @@
 """The model card: what a model is, what it read, and how well it did."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from training.builds import Build
-from training.runs import Run
+from training.conversation.template import END
+from training.runs import Record, Run
 from training.tokenizer import SEPARATOR
+from training.tuning.settings import Tuning
 
 NAMES_LISTED = 200
 CARD = """\
@@ -20,20 +23,23 @@ tags: [bookloom]
 
 # {name}
 
-A base language model trained with bookloom on the corpus "{corpus}". It continues text, and has
-not been tuned to converse or to follow instructions.
+{purpose}
 
 {facts}
 
-## Training text
-
-{text}
+{sections}
 
 ## Limits
 
 It knows only its training text and repeats that text's outlook, prejudices included. It invents
 facts freely, and may reproduce passages that it was trained on.
 """
+BASE = """\
+A base language model trained with bookloom on the corpus "{corpus}". It continues text, and has
+not been tuned to converse or to follow instructions."""
+TUNED = """\
+A language model trained with bookloom{on}, and tuned to converse.
+Prompt it through its chat template. A reply ends at `{end}`."""
 
 
 def describe_corpus(build: Build) -> dict[str, Any]:
@@ -79,28 +85,66 @@ def model_card(run: Run, step: int) -> str:
     for evaluation in run.evaluations():
         if evaluation.step == step:
             epochs = evaluation.tokens / record.plan.train_tokens
-            facts["Trained on"] = f"{evaluation.tokens:,} tokens ({epochs:.2f} epochs)"
+            amount = f"{evaluation.tokens:,} {'reply ' if record.tuning else ''}tokens"
+            facts["Tuned on" if record.tuning else "Trained on"] = f"{amount} ({epochs:.2f} epochs)"
             facts["Validation bits per byte"] = f"{evaluation.val_bpb:.3f}"
             for shelf, bpb in evaluation.shelves.items():
                 facts[f"Validation bits per byte, {shelf}"] = f"{bpb:.3f}"
-    text = {
+            for name, figure in evaluation.measures.items():
+                facts[f"Validation {name.replace('_', ' ')}"] = f"{figure:.3f}"
+    purpose = BASE.format(corpus=corpus.get("name"))
+    if record.tuning:
+        on = f' on the corpus "{corpus["name"]}"' if corpus else " on files of conversations"
+        purpose = TUNED.format(on=on, end=END)
+    sections = [f"## Training text\n\n{_table(_training_text(record))}"] if corpus else []
+    return CARD.format(
+        language=json.dumps(corpus.get("language", [])),
+        name=run.name,
+        purpose=purpose,
+        facts=_table(facts),
+        sections="\n\n".join(sections + _tuning_sections(record.tuning)),
+    )
+
+
+def _training_text(record: Record) -> dict[str, object]:
+    corpus = record.corpus
+    text: dict[str, object] = {
         "Build": f"`{record.build_id}`",
         "Training split": f"{corpus['documents']:,} documents, {corpus['words']:,} words",
         "Share of it used": record.settings.fraction < 1 and f"{record.settings.fraction:.1%}",
     }
     for key, words in corpus["words_by"].items():
         text[f"Words by {key}"] = _shares(words, NAMES_LISTED)
-    if record.summary and (record.settings.mix or record.settings.anneal_mix):
+    if record.summary and (record.settings.mix or "anneal" in record.summary.shares):
         for phase, shares in record.summary.shares.items():
             drawn = (f"{name} ({share:.1%})" for name, share in shares.items())
             text[f"Tokens drawn, {phase} phase"] = ", ".join(drawn)
-    return CARD.format(
-        language=json.dumps(corpus["language"]),
-        name=run.name,
-        corpus=corpus["name"],
-        facts=_table(facts),
-        text=_table(text),
-    )
+    return text | _tag_rows(record.anneal_tags)
+
+
+def _tag_rows(tags: Mapping[str, tuple[float, float]]) -> dict[str, str]:
+    return {
+        f"Conversations tagged {tag}": f"{now:.1%} of the tokens, weighted from {was:.1%}"
+        for tag, (was, now) in tags.items()
+    }
+
+
+def _tuning_sections(tuning: Tuning | None) -> list[str]:
+    """Each round of tuning that led to this model, the first first."""
+    if not tuning:
+        return []
+    dpo, origins = tuning.settings.dpo, defaultdict[str, float](float)
+    rows: dict[str, object] = {"Mined from build": tuning.build_id and f"`{tuning.build_id}`"}
+    for portion in tuning.portions:
+        origins[portion.origin] += portion.share
+        # A card is published, and the folders of a file's path are the user's own business.
+        name = f"Source {len(rows)}: {PurePath(portion.source).name} ({portion.origin})"
+        rows[name] = f"{portion.replies:,} {'pairs' if dpo else 'replies'}, {portion.share:.1%}"
+    rows["Reply tokens by origin"] = "; ".join(f"{k} ({v:.1%})" for k, v in origins.items())
+    rows["Validation"] = not tuning.held_out and "on training data: there was too little to spare"
+    heading = f"## {'DPO' if dpo else 'Supervised tuning'}: {tuning.run}"
+    table = _table(rows | _tag_rows(tuning.tags))
+    return [*_tuning_sections(tuning.before), f"{heading}\n\n{table}"]
 
 
 def _table(rows: Mapping[str, object]) -> str:

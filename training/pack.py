@@ -14,9 +14,11 @@ from training.errors import TrainingError
 from training.files import replacing
 from training.runs import Run, parse_reference
 from training.settings import TrainSettings
+from training.tuning.mined import CONVERSATIONS_FILE
 
 JOB_FILE = "job.json"
-CODE = Path(__file__).parent
+PACKAGES = Path(__file__).parents[1]
+CODE = ("training/**/*.py", "manifests/__init__.py", "manifests/seal.py")
 PYPROJECT = """\
 [build-system]
 requires = ["hatchling"]
@@ -27,6 +29,7 @@ name = "bookloom-training"
 version = "0"
 requires-python = ">=3.11"
 dependencies = [
+  "cryptography>=43",
   "filelock>=3.16",
   "numpy>=2",
   "pydantic>=2.11",
@@ -36,7 +39,7 @@ dependencies = [
 ]
 
 [tool.hatch.build.targets.wheel]
-packages = ["training"]
+packages = ["manifests", "training"]
 """
 
 
@@ -74,7 +77,10 @@ def pack(build: Path, run: Path, settings: TrainSettings, out: Path) -> None:
             f"runs/{owner.name}/{path.relative_to(owner.folder)}": path for owner, path in files
         }
         members |= {f"builds/{source.id}/{name}": source.folder / name for name in BUILD_FILES}
-        members |= {f"training/{path.relative_to(CODE)}": path for path in CODE.rglob("*.py")}
+        if settings.conversations and not stored.exists():
+            members[f"builds/{source.id}/{CONVERSATIONS_FILE}"] = source.folder / CONVERSATIONS_FILE
+        code = (path for pattern in CODE for path in PACKAGES.glob(pattern))
+        members |= {str(path.relative_to(PACKAGES)): path for path in code}
         # The device and its tuning are for the other machine to choose.
         portable = settings.model_dump(exclude={"device", "threads", "micro_batch"})
         job = Job(name=stored.name, build=f"builds/{source.id}", settings=TrainSettings(**portable))
@@ -85,7 +91,8 @@ def pack(build: Path, run: Path, settings: TrainSettings, out: Path) -> None:
 
 def _files_to_resume(run: Run) -> list[tuple[Run, Path]]:
     paths = (run.record_file, run.tokenizer_file, run.metrics_file, run.samples_file)
-    return [(run, path) for path in (*paths, run.resume_file) if path.exists()]
+    data = (run.examples_file, run.prompts_file)
+    return [(run, path) for path in (*paths, *data, run.resume_file) if path.exists()]
 
 
 def _with_parent(
@@ -96,8 +103,9 @@ def _with_parent(
         return settings, []
     parent, step = parse_reference(runs, settings.start_from)
     paths = (parent.record_file, parent.tokenizer_file, find_checkpoint(parent, step))
+    files = [(parent, path) for path in (*paths, parent.prompts_file) if path.exists()]
     reference = parent.name if step is None else f"{parent.name}:{step}"
-    return settings.override({"start_from": reference}), [(parent, path) for path in paths]
+    return settings.override({"start_from": reference}), files
 
 
 def _write_archive(out: Path, top: str, members: dict[str, Path | str]) -> None:

@@ -45,6 +45,8 @@ class Tokenizer:
 
     def encode(self, text: str, threads: int = 1) -> list[int]:
         """No piece spans lines, so lines are encoded apart: that is faster, and parallel."""
+        if "\n" not in text and SPACE_MARK not in text:  # a batch would start a thread for it
+            return list(self.processor.encode(text))
         parts = (
             _join(self.processor.encode(part.split("\n"), num_threads=threads), self._newline)
             for part in text.split(SPACE_MARK)

@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from training.sampling import load_writer
 BARE = """
 import runpy, sys
 sys.path.insert(0, ".")
-for name in "prefect duckdb polars gguf typer corpus cleaners bookloom".split():
+for name in "prefect duckdb polars gguf typer corpus cleaners bookloom bs4".split():
     sys.modules[name] = None
 runpy.run_module("training", run_name="__main__")
 """
@@ -28,10 +29,14 @@ def train_elsewhere(space, name, settings, box):
 
 
 def test_a_packed_run_trains_on_a_bare_machine_and_comes_back(trained, tmp_path):
-    train_elsewhere(trained, "away", trained.settings(start_from="run:30"), tmp_path)
+    turns = [{"text": text, "sex": None} for text in ("Tea?", "In the garden.")]
+    row = {"format": 1, "split": "train", "origin": "proofread", "tags": {}, "turns": turns}
+    (trained.folder / "latest/conversations.jsonl").write_text(json.dumps(row))
+    settings = {"start_from": "run:30", "conversations": 0.5}
+    train_elsewhere(trained, "away", trained.settings(**settings), tmp_path)
     assert Run(trained.run("away")).record().started_from == "run:30"
     assert load_writer(trained.run("away")).write("She").startswith("She ")
-    assert trained.train("away", start_from="run:30").already_finished
+    assert trained.train("away", **settings).already_finished
 
 
 def test_a_stopped_run_travels_with_its_own_build(space, tmp_path):

@@ -20,7 +20,7 @@ Rating = Literal["shown", "kept", "rejected", "edited", "written"]
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 class Grade(BaseModel):

@@ -94,6 +94,11 @@ def _answer(answer: object, choices: tuple[str, ...], where: str) -> int | None:
     if isinstance(answer, str) and typed in folded:
         return folded.index(typed) + 1
     if (typed := typed.removesuffix(".0")).isdecimal() and 1 <= int(typed) <= len(choices):
+        if typed in folded and folded.index(typed) + 1 != int(typed):
+            raise TrainingError(
+                f"{where}: the answer {typed} could be a choice or the number of another. "
+                "Give the right choice itself, in quotes."
+            )
         return int(typed)
     raise TrainingError(
         f"{where}: `answer` must be one of the choices, or its number from 1 to {len(choices)}."

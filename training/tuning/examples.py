@@ -15,7 +15,8 @@ from training.conversation.template import Template
 from training.errors import TrainingError
 from training.tuning.dialogues import Dialogue
 
-TRAIN = "train"
+TRAIN, HELD, SHUFFLED = "train", "held:", "shuffled"
+"""The parts of a run's examples. In supervised tuning, a source's name follows HELD."""
 Piece = tuple[list[int], list[bool]]
 """Tokens that go in one row, and for each whether it is a target."""
 

@@ -19,41 +19,52 @@ MINED_TAGS = ("shelf", "author", "sex")
 PROMPT_WORDS = 30
 EXCHANGE_TOKENS = 60  # about the most that an exchange usually takes
 _SENTENCE_START = re.compile(r"(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\b[DS][rt]\.)\s+(?=[A-Z\"'])")
-_GREETING = re.compile(
-    r"(?:(?:Well|Ah|Oh|Why)[,!] )?(?:good[- ](?:morning|morrow|day|afternoon|evening)|h[aeiu]llo+a?"
-    r"|how d(?:o you|'ye|'you) do|how are you)\b",
-    re.IGNORECASE,
+_OPENER = r"(?:(?:well|ah|oh|why)[,!] )?"
+_COURTESY = (
+    r"good[- ](?:morning|morrow|day|afternoon|evening)|how (?:d(?:o |')y(?:ou|e) do|are you)"
 )
+_GREETING = re.compile(rf"{_OPENER}(?:{_COURTESY}|h[aeiu]llo+a?)\b", re.IGNORECASE)
+# A courtesy that is a phrase to itself, unlike "How are you sure?"
+_RETURN = re.compile(rf"{_OPENER}(?:{_COURTESY})(?: to you)?[,;.!?]", re.IGNORECASE)
+_NAME = re.compile(r"(?<![.!?] )(?<=[ —])(?!I\b)[A-Z]|\bMrs?\.|\bMiss\b")
+RETURN_WORDS = 16
+SALUTATION_FORMS = 3  # Hello, hello and Hello!
 
 Turn = dict[str, Any]
 
 
 def mined_dialogues(build: Path, settings: TuneSettings, context: int) -> Iterator[Dialogue]:
     """Those of the training and validation books. Test books are left alone."""
-    pick = random.Random(settings.seed)
+    pick, exchanges = random.Random(settings.seed), max(1, context // EXCHANGE_TOKENS)
+    salutations = [form for s in settings.salutations for form in (s, s.lower(), f"{s}!")]
     for row in _conversations(build / CONVERSATIONS_FILE):
         if row["split"] == "test":
             continue
-        held_out = row["split"] != "train"
-        for turns in _runs(row["turns"], settings.reply_words, max(1, context // EXCHANGE_TOKENS)):
-            style = pick.random() / settings.retype if settings.retype and not held_out else 1
-            messages = tuple(
-                Message("assistant", turn["text"])
-                if n % 2
-                else Message("user", _retyped(_ending(turn["text"]), style))
-                for n, turn in enumerate(turns)
-            )
-            sexes = {turn["sex"] for turn in turns[1::2] if turn["sex"]}
-            tags = row["tags"] | {"sex": sexes.pop() if len(sexes) == 1 else "unknown"}
-            yield Dialogue(
-                messages,
-                (False, True) * (len(turns) // 2),
-                MINED,
-                row["origin"],
-                tuple((name, str(value)) for name, value in tags.items()),
-                held_out,
-                settings.greetings if _greets(turns[0]) else 1.0,
-            )
+        trains = row["split"] == "train"
+        for turns in _runs(row["turns"], settings.reply_words, exchanges):
+            style = pick.random() / settings.retype if settings.retype and trains else 1
+            prompts = [_retyped(_ending(turn["text"]), style) for turn in turns[0::2]]
+            weight = settings.greetings if _greets(turns[0]) else 1.0
+            yield _dialogue(row, prompts, turns[1::2], weight)
+        # Nobody in these books says "Hi", but their own greetings are what they would answer.
+        for turn in filter(_returns_a_greeting, row["turns"] if trains else ()):
+            for salutation in salutations:
+                yield _dialogue(row, [salutation], [turn], settings.greetings / SALUTATION_FORMS)
+
+
+def _dialogue(
+    row: dict[str, Any], prompts: Sequence[str], replies: Sequence[Turn], weight: float
+) -> Dialogue:
+    """Its `sex` is that of the speaker who replies."""
+    sexes = {turn["sex"] for turn in replies if turn["sex"]}
+    tags = row["tags"] | {"sex": sexes.pop() if len(sexes) == 1 else "unknown"}
+    messages = tuple(
+        message
+        for prompt, reply in zip(prompts, replies, strict=True)
+        for message in (Message("user", prompt), Message("assistant", reply["text"]))
+    )
+    learned, held_out = (False, True) * len(replies), row["split"] != "train"
+    return Dialogue(messages, learned, MINED, row["origin"], tuple(tags.items()), held_out, weight)
 
 
 def _conversations(path: Path) -> Iterator[dict[str, Any]]:
@@ -77,12 +88,20 @@ def _greets(turn: Turn) -> bool:
     return bool(_GREETING.match(turn["text"]))
 
 
+def _returns_a_greeting(turn: Turn) -> bool:
+    """Short, and with no name in it, so that it could be said to anyone."""
+    text = turn["text"]
+    return (
+        bool(_RETURN.match(text)) and len(text.split()) <= RETURN_WORDS and not _NAME.search(text)
+    )
+
+
 def _runs(turns: Sequence[Turn], reply_words: int, exchanges: int) -> Iterator[list[Turn]]:
     """Prompt, reply, prompt, reply. Each short turn after the first is a reply in just one run."""
     for first in (0, 1):
         run: list[Turn] = []
         for prompt, reply in zip(turns[first::2], turns[first + 1 :: 2], strict=False):
-            short = len(reply["text"].split()) <= reply_words and "\n" not in reply["text"]
+            short = len(reply["text"].split()) <= reply_words
             if run and (not short or len(run) == 2 * exchanges or _greets(prompt)):
                 yield run
                 run = []
@@ -94,9 +113,9 @@ def _runs(turns: Sequence[Turn], reply_words: int, exchanges: int) -> Iterator[l
 
 def _ending(speech: str) -> str:
     """Its last sentences, as many as fit in PROMPT_WORDS, and always one."""
-    if speech.count(" ") < PROMPT_WORDS and "\n" not in speech:
+    if speech.count(" ") < PROMPT_WORDS:
         return speech
-    *earlier, ending = _SENTENCE_START.split(speech.rpartition("\n")[2])
+    *earlier, ending = _SENTENCE_START.split(speech)
     while earlier and ending.count(" ") + earlier[-1].count(" ") + 2 <= PROMPT_WORDS:
         ending = f"{earlier.pop()} {ending}"
     return ending

@@ -40,12 +40,16 @@ class TuneSettings(RunSettings):
     """Weights by tag, as { sex.female = 2, shelf.gothic = 0 }."""
     greetings: Weight = 10.0
     """The weight of a mined exchange that opens with a greeting. Novels have few."""
+    salutations: tuple[str, ...] = ("Hello", "Hi", "Hey")
+    """The books' own greetings, such as "Good day, sir", are learned as replies to these."""
     reply_words: PositiveInt = 30
     """Longer mined replies are not learned: a speech is not an answer."""
     retype: Share = 0.3
     """The share of mined prompts set as people type, without the last stop or the capitals."""
     beta: PositiveFloat = 0.1
     """How closely DPO holds to the model that it starts from. Higher is closer."""
+    anchor: Weight = 0.2
+    """The weight of the chosen reply's own loss, added to DPO's. 0 is plain DPO."""
     prompt: str = "Hello"
     """What is said to the model at each evaluation."""
 
@@ -87,6 +91,8 @@ class Tuning(BaseModel):
     settings: TuneSettings
     data: str
     """A digest of the sources as they were when the run began."""
+    build_id: str | None
+    """The build whose conversations were mined."""
     portions: list[Portion]
     tags: dict[str, tuple[float, float]]
     """For each weighted tag, its share of the tokens without the weights and with them."""

@@ -1,0 +1,228 @@
+"""Tuning: from a checkpoint and conversations to a finished run, starting or resuming."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from torch import Tensor
+
+from training.conduct import Parent, Setup, conduct, read_parent
+from training.conversation.grades import preferences
+from training.conversation.seen import prompts_text, trained_prompts
+from training.conversation.template import Template, as_read
+from training.devices import Hardware
+from training.errors import TrainingError
+from training.events import Notice, Report, Summary
+from training.plans import NOMINAL_FLOPS, Plan, Shape, choose_shape, choose_size, make_plan
+from training.runs import Record, Run, parse_reference
+from training.sampling import load_writer
+from training.tokenizer import Tokenizer, train_tokenizer
+from training.tuning.courses import make_course
+from training.tuning.dialogues import Dialogue, graded_dialogues
+from training.tuning.dpo import Preferring
+from training.tuning.examples import TRAIN, dump_examples, read_examples
+from training.tuning.jobs import Job, plan_job, refuse_synthetic
+from training.tuning.lessons import Lesson, preferred, supervised
+from training.tuning.mined import mined_dialogues
+from training.tuning.settings import TuneSettings, Tuning
+from training.tuning.weighing import describe_shares
+
+# With no budget given, a run ends after this long or after its epochs, whichever comes first.
+DEFAULT_MINUTES = {"cpu": 3.0, "mps": 15.0, "cuda": 15.0}
+REPLY_SHARE = 0.45  # of the tokens that a step reads, in mined conversations
+DPO_BATCH = 16
+
+
+@dataclass(frozen=True)
+class Habit:
+    """What a kind of tuning does unless told otherwise."""
+
+    epochs: int
+    most_epochs: int
+    """Little data gets more epochs, up to this many, until the run has `fewest_tokens`."""
+    fewest_tokens: int
+    learning_rate: float | None = None
+    embedding_rate: float | None = None
+    """None is pretraining's."""
+
+
+SUPERVISED = Habit(
+    epochs=2, most_epochs=8, fewest_tokens=50_000, learning_rate=0.003, embedding_rate=0.005
+)
+FROM_SCRATCH = Habit(epochs=5, most_epochs=60, fewest_tokens=200_000)
+DPO = Habit(
+    epochs=1, most_epochs=4, fewest_tokens=10_000, learning_rate=0.0005, embedding_rate=0.0005
+)
+
+
+def tune(
+    root: Path,
+    settings: TuneSettings,
+    name: str | None = None,
+    build: Path | None = None,
+    *,
+    allow_synthetic: bool = False,
+    report: Report,
+) -> Summary:
+    return run_job(plan_job(root, settings, name, build, allow_synthetic), report)
+
+
+def run_job(job: Job, report: Report) -> Summary:
+    """Train the job's run, or resume it on the examples that it began with."""
+
+    def set_up(run: Run, hardware: Hardware, report: Report) -> Setup:
+        for notice in job.notices:
+            report(Notice(notice))
+        if not run.exists():
+            return _prepare(job, hardware, report)
+        record, tokenizer = run.record(), run.tokenizer()
+        if record.tuning and record.tuning.data != job.data:
+            report(Notice(f"Run {run.name} goes on with the data that it began with"))
+        parts, preferring = read_examples(run.examples_file), _preferring(job, record, hardware)
+        course = make_course(record, tokenizer, parts, job.settings.prompt, preferring)
+        return Setup(record, tokenizer, course)
+
+    summary = conduct(job.run.folder, job.settings, set_up, report)
+    tuning = job.run.record().tuning
+    if summary.already_finished and tuning and tuning.data != job.data:
+        raise TrainingError(
+            f"Run {job.run.name} has finished, and the grades or conversations have changed since. "
+            "To tune on them, choose another name, or give none."
+        )
+    return summary
+
+
+def _preferring(job: Job, record: Record, hardware: Hardware) -> Preferring | None:
+    if not job.settings.dpo:
+        return None
+    run, step = parse_reference(job.run.folder.parent, record.settings.start_from or "")
+    reference = load_writer(run.folder, step, hardware.kind).model
+    return Preferring(reference, job.settings.beta, job.settings.anchor)
+
+
+def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
+    settings, parent = job.settings, None
+    minutes = None if settings.tokens or settings.epochs else DEFAULT_MINUTES[hardware.kind]
+    common = settings.training(minutes=minutes)
+    if job.parent:
+        parent = read_parent(job.run.folder.parent, job.parent, common)
+        size, shape, tokenizer = parent.record.plan.size, parent.shape, parent.run.tokenizer()
+        report(Notice(f"Starting from {parent}"))
+    else:
+        texts = [as_read(m.content) for d in job.dialogues if not d.held_out for m in d.messages]
+        total = sum(len(text.encode()) for text in texts)
+        size = choose_size(common, total, hardware.kind)
+        shape = choose_shape(common, size, total)
+        tokenizer = train_tokenizer(texts, total, settings.tokenizer or "bpe", shape.vocab)
+        shape = replace(shape, vocab=tokenizer.size)
+    template = Template(tokenizer)
+
+    if parent and settings.dpo:
+        if not parent.record.converses or shape != parent.record.plan.shape:
+            raise TrainingError(
+                f"DPO adjusts a model that already converses, and keeps its context. "
+                f"Run `bookloom tune --from {parent.run.name}` first."
+            )
+        lesson = preferred(preferences(job.grades), template, shape.context, settings)
+    else:
+        speed = REPLY_SHARE * NOMINAL_FLOPS[hardware.kind] / shape.flops_per_token
+        affordable = settings.tokens or 60 * speed * (common.minutes or float("inf"))
+        lesson = supervised(_dialogues(job, shape), template, shape.context, settings, affordable)
+    _describe(lesson, settings, report)
+
+    plan = _plan(settings, common.minutes, size, shape, lesson, hardware.kind)
+    record = _record(job, parent, plan, lesson)
+    prompts = lesson.prompts | (trained_prompts(parent.run.folder) if parent else set())
+    files = {
+        job.run.examples_file: dump_examples(lesson.parts),
+        job.run.prompts_file: prompts_text(prompts),
+    }
+    preferring = _preferring(job, record, hardware)
+    course = make_course(record, tokenizer, lesson.parts, settings.prompt, preferring)
+    return Setup(record, tokenizer, course, parent and _first_weights(parent, tokenizer), files)
+
+
+def _dialogues(job: Job, shape: Shape) -> list[Dialogue]:
+    mined = list(mined_dialogues(job.build, job.settings, shape.context)) if job.build else []
+    refuse_synthetic(mined, job.allow_synthetic)
+    dialogues = mined + graded_dialogues(job.grades) + job.dialogues
+    if all(dialogue.held_out for dialogue in dialogues):
+        raise TrainingError(
+            "There is nothing to tune on: no conversations from the training books, no approved "
+            "replies and no file. Add books with dialogue, or give a file of conversations."
+        )
+    return dialogues
+
+
+def _describe(lesson: Lesson, settings: TuneSettings, report: Report) -> None:
+    unit = "pairs" if settings.dpo else "replies"
+    for each in lesson.portions:
+        share = f"{each.share:.1%} of the tokens"
+        report(Notice(f"{each.source} ({each.origin}): {each.replies:,} {unit}, {share}"))
+    if lesson.tags:
+        report(Notice(f"Weights take {describe_shares(lesson.tags)} of the tokens"))
+    if not lesson.held_out:
+        report(Notice(f"Too few {unit} to hold any out: validation is on those trained on"))
+
+
+def _plan(
+    settings: TuneSettings,
+    minutes: float | None,
+    size: str,
+    shape: Shape,
+    lesson: Lesson,
+    device: str,
+) -> Plan:
+    habit = DPO if settings.dpo else FROM_SCRATCH if settings.from_scratch else SUPERVISED
+    epoch = lesson.epoch_tokens
+    usual = max(habit.epochs * epoch, min(habit.most_epochs * epoch, habit.fewest_tokens))
+    defaults = {
+        "minutes": minutes,
+        "tokens": None if settings.epochs else usual,
+        "learning_rate": habit.learning_rate,
+        "embedding_rate": habit.embedding_rate,
+        "evaluations": 3,
+    }
+    if settings.dpo:
+        pairs = int((lesson.parts[TRAIN].weights[::2] > 0).sum())
+        defaults |= {"batch": min(DPO_BATCH, 2 ** pairs.bit_length()), "dropout": 0.0}
+    return make_plan(settings.training(**defaults), size, shape, epoch, device)
+
+
+def _record(job: Job, parent: Parent | None, plan: Plan, lesson: Lesson) -> Record:
+    tuning = Tuning(
+        run=job.run.name,
+        settings=job.settings,
+        data=job.data,
+        build_id=job.build and job.build.resolve().name,
+        portions=lesson.portions,
+        tags=lesson.tags,
+        held_out=lesson.held_out,
+        before=parent and parent.record.tuning,
+    )
+    common = job.settings.training()
+    if not (parent and job.parent):
+        return Record(
+            build_id="", build_path="", corpus={}, settings=common, plan=plan, tuning=tuning
+        )
+    pinned = f"{job.parent.partition(':')[0]}:{parent.step}"
+    return Record(
+        build_id=parent.record.build_id,
+        build_path=parent.record.build_path,
+        corpus=parent.record.corpus,
+        settings=common.override({"start_from": pinned}),
+        plan=plan,
+        started_from=str(parent),
+        tuning=tuning,
+    )
+
+
+def _first_weights(parent: Parent, tokenizer: Tokenizer) -> dict[str, Tensor]:
+    """A base model has never seen a role, but it knows that speech opens with a quotation mark.
+
+    So each role starts as that mark, and the stop token as the end of a paragraph.
+    """
+    if not parent.record.converses:
+        template, embedding = Template(tokenizer), parent.weights["embedding"]
+        embedding[list(template.roles.values())] = embedding[tokenizer.encode('"')[0]].clone()
+        embedding[template.end] = embedding[tokenizer.encode("\n")[0]].clone()
+    return parent.weights
