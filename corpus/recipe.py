@@ -16,6 +16,7 @@ from corpus.workspace import Workspace
 from sources.plain_text import decode
 from sources.settings import BookId, GutenbergSettings, OneOrMore, Shelf, Text
 from training.settings import TrainSettings
+from training.tuning.settings import TuneSettings
 
 
 class SplitSettings(Settings):
@@ -42,6 +43,7 @@ class Recipe(Settings):
     duplicates: DuplicateSettings = DuplicateSettings()
     split: SplitSettings = SplitSettings()
     pretrain: TrainSettings = TrainSettings()
+    tune: TuneSettings = TuneSettings()
     _text: str = ""
 
     @field_validator("language")
@@ -84,7 +86,7 @@ class Recipe(Settings):
 
     def corpus_settings(self) -> dict[str, Any]:
         """All that can change a corpus. Mirrors cannot, and nor can training."""
-        return self.model_dump(mode="json", exclude={"gutenberg", "dask", "pretrain"})
+        return self.model_dump(mode="json", exclude={"gutenberg", "dask", "pretrain", "tune"})
 
 
 def load_recipe(workspace: Path) -> Recipe:

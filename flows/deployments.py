@@ -17,8 +17,9 @@ from flows.build_corpus import build_corpus
 from flows.mine import mine
 from flows.pretrain import pretrain
 from flows.probe import probe
+from flows.tune import tune
 
-FLOWS: tuple[Flow[..., Any], ...] = (build_corpus, pretrain, mine, probe)
+FLOWS: tuple[Flow[..., Any], ...] = (build_corpus, pretrain, mine, tune, probe)
 
 
 def serve(workspace: Workspace, pool: str | None, greeting: str) -> None:
