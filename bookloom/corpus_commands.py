@@ -73,6 +73,6 @@ def sql(query: str, form: FormatOption = Format.TABLE, build: BuildOption = "lat
     bookloom sql "FROM funnel"
     bookloom sql "SELECT title, reason FROM books WHERE status = 'review'" --format json
     """
-    from manifests import reader
+    from corpus.asking.sql import answer
 
-    show(*reader.query(Workspace.at().build(build), query), form)
+    show(*answer(Workspace.at().build(build), query), form)

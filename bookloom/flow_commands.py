@@ -11,15 +11,21 @@ from corpus.workspace import Workspace
 
 app = typer.Typer()
 
+Tune = Annotated[bool, Option("--tune", help="Train a model, and then teach it to converse.")]
+
 
 @app.command()
 def build(
     pretrain: Annotated[bool, Option("--pretrain", help="Train a model afterwards.")] = False,
+    tune: Tune = False,
     workers: Annotated[
         int | None, Option(min=1, help="Processes that clean books. By default, one a core.")
     ] = None,
     refresh: Annotated[
         bool, Option("--refresh", help="Ask again for the catalog and for missing or failed books.")
+    ] = False,
+    locked: Annotated[
+        bool, Option("--locked", help="Remake recipe.lock's bytes, or name the book that differs.")
     ] = False,
 ) -> None:
     """Fetch, clean and assemble the recipe's books into latest/.
@@ -33,12 +39,12 @@ def build(
 
     workspace = Workspace.at()
     load_recipe(workspace.root)  # a slip in it is reported at once, not after the server starts
-    if pretrain:
+    if pretrain or tune:
         require_training()
     with orchestration(workspace):
         from flows.build_corpus import build_corpus
 
-        build_corpus(workspace.root, pretrain, refresh, workers)
+        build_corpus(workspace.root, pretrain, tune, refresh, locked, workers)
 
 
 @app.command()
@@ -53,6 +59,7 @@ def pretrain(
         str | None, Option("--from", metavar="RUN[:STEP]", help="A checkpoint to start from.")
     ] = None,
     build: BuildOption = "latest",
+    tune: Tune = False,
     assignments: Assignments = None,
 ) -> None:
     """Train a tokenizer and a model on the corpus.
@@ -76,7 +83,7 @@ def pretrain(
     with orchestration(workspace):
         from flows.pretrain import pretrain as flow
 
-        flow(workspace.root, name, build=build, settings=settings)
+        flow(workspace.root, name, build=build, tune=tune, settings=settings)
 
 
 @app.command()

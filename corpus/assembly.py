@@ -20,6 +20,7 @@ from corpus.duplicates import Deduplicated
 from corpus.fingerprint import code_hash, digest, library_versions
 from corpus.ledger import Record
 from corpus.recipe import Recipe
+from corpus.report.page import write_report
 from corpus.splits import assign_splits, work_of
 from corpus.summary import Summary, funnel, needing_attention
 from corpus.workspace import Workspace
@@ -86,6 +87,7 @@ def assemble(
             attention=needing_attention(books.records),
         )
         (folder / "build.json").write_text(summary.model_dump_json(indent=1), encoding="utf-8")
+        write_report(folder)
 
 
 def publish(workspace: Workspace, build: str) -> Summary:

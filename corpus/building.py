@@ -12,6 +12,7 @@ from cleaners.errors import CurationError
 from corpus import assembly
 from corpus.cleaning import Job, run_job
 from corpus.duplicates import Deduplicated, deduplicate
+from corpus.freezing.lock import Lock, record_sources
 from corpus.ledger import Record, draw_up, nothing_kept
 from corpus.recipe import load_recipe
 from corpus.summary import Summary
@@ -28,9 +29,10 @@ SMALLEST_BATCH = 10
 
 
 class Build:
-    def __init__(self, workspace: Path, *, refresh: bool = False) -> None:
+    def __init__(self, workspace: Path, *, refresh: bool = False, locked: bool = False) -> None:
         self.workspace = Workspace.at(workspace)
         self.recipe = load_recipe(workspace)
+        self._locked = Lock.read(self.workspace.root) if locked else None
         self._store = Store(self.workspace.cache)
         self.gutenberg = Gutenberg(self.recipe.gutenberg, self.workspace.root, self._store, refresh)
         self.sources: list[Candidate] = []
@@ -50,10 +52,8 @@ class Build:
 
     def select(self) -> list[slice]:
         """Finds every source that the recipe asks for, and gives batches of them."""
-        recipe, workspace = self.recipe, self.workspace
-        sources = select_files(recipe.shelf, workspace.root, workspace.outputs)
-        if shelves := [shelf for shelf in recipe.shelf if not shelf.files]:
-            sources += select_from_catalog(shelves, self.gutenberg.catalog(), recipe.language)
+        locked = self._locked
+        sources = locked.select(self.recipe, self.workspace) if locked else self._selected()
         self.sources = sorted(sources, key=lambda source: book_order(source.book_id))
         size = max(SMALLEST_BATCH, -(-len(sources) // MOST_BATCHES))
         return [slice(at, min(at + size, len(sources))) for at in range(0, len(sources), size)]
@@ -68,7 +68,11 @@ class Build:
             raise nothing_kept("The recipe selects no books to keep", self.sources)
 
     def fetch(self, batch: slice) -> None:
-        self.sources[batch] = [self._fetched(source) for source in self.sources[batch]]
+        locked = self._locked
+        self.sources[batch] = [
+            locked.fetch(source, self.workspace, self._fetched) if locked else self._fetched(source)
+            for source in self.sources[batch]
+        ]
 
     def clean(self, batch: slice, pool: Executor) -> int:
         """Cleans what the cache does not hold yet, and says how many sources that was."""
@@ -100,7 +104,18 @@ class Build:
         assembly.assemble(books, self.recipe, self.workspace, self.id, run_id)
 
     def publish(self) -> Summary:
-        return assembly.publish(self.workspace, self.id)
+        folder = self.workspace.builds / self.id
+        record_sources(folder, self.sources)
+        if self._locked:
+            self._locked.check(folder)
+        return assembly.publish(self.workspace, folder.name)
+
+    def _selected(self) -> list[Candidate]:
+        recipe, workspace = self.recipe, self.workspace
+        sources = select_files(recipe.shelf, workspace.root, workspace.outputs)
+        if shelves := [shelf for shelf in recipe.shelf if not shelf.files]:
+            sources += select_from_catalog(shelves, self.gutenberg.catalog(), recipe.language)
+        return sources
 
     def _fetched(self, source: Candidate) -> Candidate:
         if source.dropped:

@@ -26,7 +26,9 @@ from sources.mirrors import SpoiltDownloadError
 def build_corpus(
     workspace: Path,
     pretrain: bool = False,
+    tune: bool = False,
     refresh: bool = False,
+    locked: bool = False,
     workers: Annotated[int, Field(ge=1)] | None = None,
 ) -> str:
     """Turns the workspace's recipe into a corpus and its manifest.
@@ -34,11 +36,13 @@ def build_corpus(
     Args:
         workspace: The folder that holds recipe.toml.
         pretrain: Train a model on the corpus afterwards.
+        tune: Train a model, and then teach it to converse.
         refresh: Ask the mirrors again for the catalog, and for books that were missing or failed.
+        locked: Remake the bytes of recipe.lock exactly, or name the book that differs.
         workers: Processes that clean books; by default one a core.
     """
-    build = Build(workspace, refresh=refresh)
-    if pretrain:
+    build = Build(workspace, refresh=refresh, locked=locked)
+    if pretrain or tune:
         require_training()
     with build.lock(say), cleaning_pool(build.recipe.dask, workers) as pool:
         batches = select_books(build)
@@ -53,8 +57,8 @@ def build_corpus(
         if take_stock(build):
             assemble_corpus(build, remove_duplicates(build))
         summary = publish_build(build)
-    if pretrain:
-        run_downstream(pretrain_flow, workspace=str(workspace), build=summary.id)
+    if pretrain or tune:
+        run_downstream(pretrain_flow, workspace=str(workspace), build=summary.id, tune=tune)
     return summary.id
 
 

@@ -9,13 +9,16 @@ from corpus.dialogue.mining import conversations_file
 from corpus.fingerprint import digest
 from corpus.recipe import load_recipe
 from corpus.workspace import Workspace
+from flows.downstream import run_downstream
 from flows.launch import require_training
-from flows.stages import say, stage
+from flows.stages import cancellable, say, stage
+from flows.tune import tune as tune_flow
 from flows.watching import watching
 from training.settings import OPERATIONAL, TrainSettings
 
 
 @flow(name="pretrain")
+@cancellable
 def pretrain(
     workspace: Path,
     name: str | None = None,
@@ -24,6 +27,7 @@ def pretrain(
     minutes: float | None = None,
     start_from: str | None = None,
     build: str = "latest",
+    tune: bool = False,
     settings: dict[str, Any] | None = None,
 ) -> str:
     """Trains a tokenizer and a model on a build, or resumes the run of that name.
@@ -36,6 +40,7 @@ def pretrain(
         minutes: Finish within this much training time.
         start_from: RUN or RUN:STEP, a checkpoint to start from.
         build: The id of a build, or "latest".
+        tune: Teach the model to converse afterwards.
         settings: Other keys of the recipe's [pretrain] table, to override it.
     """
     require_training()
@@ -46,6 +51,8 @@ def pretrain(
     name = name or f"run-{digest(folder.name, chosen.model_dump(exclude=set(OPERATIONAL)))[:6]}"
     # Called, not submitted: Cancel reaches only the main thread, and the run must save on it.
     train_model(place, folder, name, chosen)
+    if tune:
+        run_downstream(tune_flow, workspace=str(workspace), start_from=name, build=folder.name)
     return name
 
 

@@ -4,15 +4,17 @@ import logging
 import time
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 from uuid import UUID
 
-from prefect import Task, get_client, get_run_logger
+from prefect import Task, get_client, get_run_logger, runtime
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.filters import TaskRunFilter, TaskRunFilterId
 from prefect.context import TaskRunContext
 from prefect.events.worker import EventsWorker
+from prefect.exceptions import TerminationSignal
 from prefect.logging.handlers import APILogWorker
+from prefect.states import Cancelled
 
 from cleaners.errors import CurationError
 from training.errors import TrainingError
@@ -50,6 +52,23 @@ def stage(
         )
 
     return declare
+
+
+def cancellable(function: Callable[P, R]) -> Callable[P, R]:
+    """For a flow that trains. Training takes over SIGTERM, so Prefect would call Cancel a crash."""
+
+    @wraps(function)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        except TerminationSignal:
+            with get_client(sync_client=True) as client:
+                state = client.read_flow_run(runtime.flow_run.id).state
+            if state and state.is_cancelling():
+                return cast(R, Cancelled(message="The same parameters resume the run."))
+            raise
+
+    return guarded
 
 
 def say(message: str) -> None:

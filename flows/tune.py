@@ -9,12 +9,13 @@ from corpus.recipe import load_recipe
 from corpus.workspace import Workspace
 from flows.launch import require_training
 from flows.mine import mine_conversations
-from flows.stages import say, stage
+from flows.stages import cancellable, say, stage
 from flows.watching import watching
 from training.tuning.settings import TuneSettings
 
 
 @flow(name="tune")
+@cancellable
 def tune(
     workspace: Path,
     name: str | None = None,

@@ -35,6 +35,7 @@ class ManifestWriter:
         with self._database:
             if error is None:
                 self._load()
+                self._database.execute("CHECKPOINT")  # closing does too, but hides a full disk
 
     def add(self, table: Table, rows: pl.DataFrame) -> None:
         if rows.is_empty():

@@ -118,12 +118,14 @@ class Gutenberg:
         return next((file.stat().st_size for file in files if file.is_file()), 0)
 
     def _download(self, number: int) -> dict[str, Any]:
-        rights = None
+        rights, unanswered = None, None
         try:
-            rdf = self._first(self._places([f"cache/epub/{number}/pg{number}.rdf"]), _check_rdf)
-            if rdf:
-                stated = re.search(rb"<dcterms:rights[^>]*>([^<]+)<", rdf.data)
-                rights = stated[1].decode(errors="replace").strip() if stated else "unknown"
+            try:
+                rights = self._rights_in_rdf(number)
+            except SpoiltDownloadError:
+                raise
+            except MirrorError as error:
+                unanswered = error  # another mirror's copy may state its rights in its header
             if rights and rights.lower().startswith("copyright"):
                 return {"rights": rights}
             text, html = book_paths(number)
@@ -133,13 +135,23 @@ class Gutenberg:
             return {"rights": rights, "verdict": ("failed", "unreadable", str(error))}
         if reply is None:
             return {"rights": rights, "verdict": ("missing", "missing", "no mirror has it")}
+        rights = rights or _rights_in_header(reply.data)
+        if unanswered and rights == "unknown":
+            raise unanswered
         return {
-            "rights": rights or _rights_in_header(reply.data),
+            "rights": rights,
             "file_name": reply.url.rpartition("/")[2],
             "raw_sha256": self._store.put(reply.data),
             "url": reply.url,
             "fetched_at": datetime.now(UTC).isoformat(timespec="seconds"),
         }
+
+    def _rights_in_rdf(self, number: int) -> str | None:
+        rdf = self._first(self._places([f"cache/epub/{number}/pg{number}.rdf"]), _check_rdf)
+        if rdf is None:
+            return None
+        stated = re.search(rb"<dcterms:rights[^>]*>([^<]+)<", rdf.data)
+        return stated[1].decode(errors="replace").strip() if stated else "unknown"
 
     def _places(self, paths: Sequence[str]) -> list[tuple[str, str]]:
         return [(mirror, path) for mirror in self._mirrors.locations for path in paths]

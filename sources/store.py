@@ -3,6 +3,7 @@
 import hashlib
 import json
 import uuid
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,10 @@ def write_whole(path: Path, data: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _checksum(record: object) -> int:
+    return zlib.crc32(json.dumps(record).encode())
 
 
 @dataclass(frozen=True)
@@ -50,13 +55,15 @@ class Store:
         return data
 
     def remember(self, name: str, record: Mapping[str, object]) -> None:
-        write_whole(self._record(name), json.dumps(record).encode())
+        write_whole(self._record(name), json.dumps([record, _checksum(record)]).encode())
 
     def recall(self, name: str) -> dict[str, Any] | None:
         """What was remembered, unless it or the raw file that it names is damaged or gone."""
         try:
-            record: dict[str, Any] = json.loads(self._record(name).read_bytes())
-        except (FileNotFoundError, ValueError):
+            record, checksum = json.loads(self._record(name).read_bytes())
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+        if checksum != _checksum(record):
             return None
         sha256 = record.get("raw_sha256")
         return record if not sha256 or self._holds(sha256) else None

@@ -1,0 +1,88 @@
+"""Commands that start a server of their own, in one workspace: the demo's."""
+
+import os
+import signal
+import sqlite3
+from contextlib import closing
+from importlib.resources import files
+
+import psutil
+import pytest
+
+from corpus.workspace import Workspace
+
+
+def left_running(workspace):
+    found = psutil.process_iter(["cwd", "status"])
+    inside = [p for p in found if (p.info["cwd"] or "").startswith(str(workspace.root))]
+    return [process for process in inside if process.info["status"] != psutil.STATUS_ZOMBIE]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory, start):
+    folder = tmp_path_factory.mktemp("demo") / "démo [1]"
+    folder.mkdir()
+    (folder / "mirror").symlink_to(files("bookloom.demo") / "mirror")
+    recipe = (files("bookloom.demo") / "recipe.toml").read_text()
+    (folder / "recipe.toml").write_text(recipe.replace("minutes = 0.5", "minutes = 0.02"))
+    cloud = {"PREFECT_API_URL": "http://127.0.0.1:9/cloud", "PREFECT_API_KEY": "a key"}
+    c_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    process = start("bookloom", "demo", folder, env=os.environ | cloud | c_locale)
+    output, _ = process.communicate(timeout=300)
+    assert process.returncode == 0, output
+    return Workspace(folder), output
+
+
+def test_the_demo_finds_what_was_planted(demo, rows):
+    workspace, output = demo
+    assert rows(workspace, "SELECT status, cause, books FROM funnel ORDER BY ALL") == [
+        ("dropped", "duplicate", 1),
+        ("dropped", "language", 1),
+        ("kept", None, 5),
+        ("review", "co-author", 1),
+    ]
+    corpus = (workspace.latest / "corpus.txt").read_text()
+    for junk in ("Gutenberg", "Produced", "Illustration", "CHAPTER", "Note", "wiU", "tbe", "_"):
+        assert junk not in corpus
+    assert "who will come" in corpus
+    for shown in ("5  kept", "wiU", "writes: The old woman", "bookloom init"):
+        assert shown in output
+
+
+def test_every_task_is_recorded_and_no_process_is_left(demo):
+    workspace, _ = demo
+    with closing(sqlite3.connect(workspace.prefect_home / "prefect.db")) as database:
+        states = database.execute("SELECT state_type, count(*) FROM task_run GROUP BY 1").fetchall()
+    assert states == [("COMPLETED", 8)]
+    assert not left_running(workspace)
+
+
+def read_until(process, text):
+    assert any(text in line for line in process.stdout), f"it never said {text!r}"
+
+
+def test_a_build_whose_server_dies_finishes_the_corpus_and_says_so(demo, start):
+    workspace, _ = demo
+    before = workspace.build()
+    workspace.recipe.write_text(workspace.recipe.read_text() + '[clean]\nkeep = ["heading"]\n')
+    with start("bookloom", "build", cwd=workspace.root) as build:
+        read_until(build, "Selected")
+        [server] = [p for p in left_running(workspace) if "flows.server" in p.cmdline()]
+        server.kill()
+        output, _ = build.communicate(timeout=200)
+    assert build.returncode == 1
+    assert "The Prefect server went away" in output
+    assert "Traceback" not in output
+    assert workspace.build() != before
+
+
+def test_no_process_outlives_a_killed_build(demo, start, wait_for):
+    workspace, _ = demo
+
+    for entry in workspace.cache.glob("clean/*/checksum"):
+        entry.unlink()
+    with start("bookloom", "build", cwd=workspace.root) as build:
+        read_until(build, "Cleaned")
+        assert len(left_running(workspace)) >= 3  # the command, its server and a worker
+        build.send_signal(signal.SIGKILL)
+    wait_for(lambda: not left_running(workspace), 60)
