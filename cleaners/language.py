@@ -28,7 +28,7 @@ COMMONEST_WORDS, COMMONEST_FROM = 200, 1000  # the second is a number of paragra
 FEWEST_WORDS, FEWEST_CHARACTERS = 10, 40
 FEWEST_WORDS_TO_DETECT = 15
 FEWEST_WORDS_IN_A_BOOK = 150
-LONGEST_FRAME = 25  # words around a foreign speech; more are worth keeping, short of NEARLY_ALL
+LONGEST_FRAME = 25  # words around a foreign speech; more are worth keeping, short of OUTWEIGHS
 CLAUSE_WORDS = 3  # with fewer to a clause, text is a list
 FEWEST_CLUES = 3  # different function words that the other language has and the book's has not
 
@@ -38,6 +38,7 @@ STRAY = 0.15  # as many of one language's function words can turn up in another 
 FAMILIAR = 0.4  # of its longer words, as many as French can share with English
 AT_A_GLANCE = 0.2  # function words that only the book's language has, enough to look no further
 FOREIGN_SHARE = 0.55  # with less, a paragraph is in the book's language and quotes another
+OUTWEIGHS = 0.7
 NEARLY_ALL = 0.8
 LATIN_INFLECTED = 0.25
 DETECTOR_SURE = 0.99
@@ -139,7 +140,7 @@ def _is_mostly(text: str, language: str, own: _Words, theirs: _Words) -> bool:
             foreign += len(words)
         elif lead < 0 or _familiar_share(words, language) > 1 / 2:
             native += len(words)
-    needed = FOREIGN_SHARE if native <= LONGEST_FRAME else NEARLY_ALL
+    needed = FOREIGN_SHARE if native <= LONGEST_FRAME else OUTWEIGHS
     return foreign > needed * (foreign + native)
 
 

@@ -12,7 +12,7 @@ _SIGN = re.compile(f"[Â-ÅÎ-Ñáâï][{_TRAIL}]|[\x80-\x9f]|(?<![A-Z])Ã |‚�
 _SIGN_START = re.compile("[Â-ÅÎ-Ñáâï\x80-\x9f√]")
 # A closing quote's last byte has no character in Windows-1252, so it is often lost or replaced.
 _CLIPPED_QUOTE = re.compile(f"â€(?![{_TRAIL}])\ufffd?")
-_WORD = re.compile(r"[^ \n\t]{1,200}")
+_WORD = re.compile(r"(?<![^ \n\t])[!-~—]*+[^ \n\t]+")  # that has more than ASCII and dashes
 
 
 def mend_mojibake(paragraphs: Sequence[Paragraph]) -> Iterator[Edit]:
@@ -20,7 +20,7 @@ def mend_mojibake(paragraphs: Sequence[Paragraph]) -> Iterator[Edit]:
     suspects = [p for p in paragraphs if not p.text.isascii() and _has_sign(p.text)]
     for n, start, _, text in suspects:
         for word in _WORD.finditer(text):
-            if not word[0].isascii() and (mended := _mend(word[0])) != word[0]:
+            if (mended := _mend(word[0])) != word[0]:
                 yield Edit(n, start + word.start(), start + word.end(), word[0], mended, "mojibake")
 
 

@@ -17,9 +17,10 @@ from cleaners.book import Paragraph
 _GAP = re.compile(r"(\n\s*\n)")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?][\"'”’]? +[\"'“‘]?[A-Z]")
+_NUMBERED = re.compile(r"\w (?:\d+|[IVXLC]+)\.")
 _STOPS = (*".!?:…—–", "--", " -")
 _CLOSERS = "\"'”’»)_*[]{}0123456789"  # with the marks of notes
-_OPENERS = (*'"“‘«',)
+_OPENERS = ('"', "'", "“", "‘", "«")
 _START = attrgetter("start")
 
 PROBES = 24  # places in the book at which its layout is read
@@ -132,12 +133,23 @@ def _indent_starts(lines: list[str]) -> list[int]:
         for line, (indent, below) in zip(lines, pairwise([*indents, usual]), strict=True)
     ]
     carried = set(_carried_lines(whole, usual))
-    short = set(_short_line_starts(lines))
+    # A heading, and the paragraph under it, often have no indent. Other short lines are chance.
+    headings = [i - 1 for i in _short_line_starts(lines) if _is_heading(lines, i - 1)]
+    flush = {*headings, *(i + 1 for i in headings)}
     return [
         i
         for i, (above, indent) in enumerate(pairwise(indents), 1)
-        if i not in carried and (indent > margin or above > usual or i in short)
+        if i not in carried and (indent > margin or above > usual or i in flush)
     ]
+
+
+def _is_heading(lines: list[str], i: int) -> bool:
+    """Whether a short line is a heading, and not the last words of a paragraph."""
+    line, above = lines[i], lines[i - 1] if i else ""
+    looks_it = _is_title(line) and (
+        line.isupper() or not _ends_sentence(line) or _NUMBERED.search(line)
+    )
+    return bool(looks_it) and (_ends_sentence(above) or _is_title(above) or not above)
 
 
 def _openings(lines: list[str]) -> Counter[int]:
@@ -196,7 +208,8 @@ def _carried_lines(lines: list[str], margin: int) -> Iterator[int]:
 
 def _breaks_off(line: str, below: str) -> bool:
     """Whether a short line stops as verse does, and not as a heading or "She said," does."""
-    leads_to_speech = line.rstrip().endswith(",") and below.lstrip().startswith(_OPENERS)
+    is_speech = below.lstrip().startswith(_OPENERS) and _ends_sentence(below)
+    leads_to_speech = is_speech and line.rstrip().endswith(",")
     return not (_ends_sentence(line) or _is_title(line) or leads_to_speech)
 
 

@@ -11,6 +11,8 @@ LONGEST_HEADING = 400
 LONGEST_MARK = 30  # a page number, or a note's mark
 MOSTLY_LINKS = 0.8
 
+# A class such as "pagebreak" also styles the prose that starts a page.
+_LONGEST = {Kind.HEADING: LONGEST_HEADING, Kind.FURNITURE: LONGEST_MARK}
 _BRACKETS = {"[": "]", "{": "}", "(": ")"}
 
 
@@ -64,7 +66,7 @@ class Draft:
         if not self._pieces:
             return
         text, label = "".join(self._pieces), self.label
-        if label and label.kind is Kind.HEADING and len(text) > LONGEST_HEADING:
+        if label and len(text) > _LONGEST.get(label.kind, len(text)):
             label = None
         if not label and self.linked > MOSTLY_LINKS * len(text):
             label = Label(Kind.CONTENTS, "only links, in the HTML")

@@ -32,7 +32,6 @@ _NAME_KINDS = {
     Kind.FOOTNOTE: r"(foot|end|rear)notes?(text)?\d?|ed(itors?)?note",
     Kind.SIDE_NOTE: r"side(note|bar)\d?|marginnote|marginalia",
     Kind.ADVERT: r"ads?|advert(isement)?s?",
-    Kind.SCENE_BREAK: r"tb|(thought|scene)break",
     Kind.ERRATA: r"errata",
     Kind.FURNITURE: r"page(num(ber)?|no|break)|pgnum|folio|linenum(ber)?|lnum",
     Kind.DRAMA: r"speaker|stagedir(ection)?",

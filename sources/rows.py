@@ -52,6 +52,5 @@ def _authors(named: Mapping[str, object]) -> tuple[str, ...]:
 
 def _strings(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else [value]
-    return tuple(
-        text for item in items if isinstance(item, str | int) and (text := str(item).strip())
-    )
+    texts = (str(item).replace("\0", "") for item in items if isinstance(item, str | int))
+    return tuple(filter(None, (" ".join(text.split()) for text in texts)))

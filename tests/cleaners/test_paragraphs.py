@@ -69,6 +69,12 @@ def test_a_line_that_leads_to_a_speech_is_not_verse():
     assert texts("\n".join(lines)) == lines
 
 
+def test_among_indents_only_a_heading_starts_a_paragraph_at_the_margin():
+    ragged = f"{wrap(STORY[1], '   ')}\n{wrap(STORY[4])}"
+    parts = [*(wrap(text, "   ") for text in STORY[1:5]), "Chapter Two", wrap(STORY[6]), ragged]
+    assert texts("\n".join(parts)) == parts
+
+
 def test_a_sentence_to_a_line_is_not_a_paragraph_to_a_line():
     sentence = "She had walked the whole way from the station in the rain without meeting a soul."
     block = f"{sentence}\n{sentence}"

@@ -37,7 +37,6 @@ def test_only_what_a_browser_shows_is_read():
         ('<div class="footnote"><div class="poem">Words</div></div>', Kind.FOOTNOTE),
         ('<aside epub:type="endnote">Words</aside>', Kind.FOOTNOTE),
         ("<p class=MsoFootnoteText>Words<o:p></o:p></p>", Kind.FOOTNOTE),
-        ('<div class="poem"><div class="tb">Words</div></div>', Kind.SCENE_BREAK),
         ('<div class="sidenote">Words</div>', Kind.SIDE_NOTE),
         ('<div class="trans-note"><p>Words</p></div>', Kind.TRANSCRIBER_NOTE),
         ('<p><a href="#one">Words</a></p>', Kind.CONTENTS),
@@ -99,6 +98,14 @@ def test_tables_of_data_are_marked_and_tables_for_layout_are_not():
 
 def test_preformatted_text_is_read_as_plain_text():
     assert read("<pre>one\n  two\n\nthree</pre>") == [(None, "one\n  two"), (None, "three")]
+
+
+def test_prose_that_is_styled_to_start_a_page_is_not_a_page_number():
+    prose = "It rained all day, and nobody came."
+    assert read(f'<p class="page-break">{prose}<p class="pagenum">[53]') == [
+        (None, prose),
+        (Kind.FURNITURE, "[53]"),
+    ]
 
 
 def test_tags_left_open_lose_no_text():

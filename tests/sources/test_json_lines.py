@@ -8,7 +8,7 @@ from sources.formats import read_books
 from sources.json_lines import gunzip
 
 ROWS = [
-    {"body": "One.\r\n\r\nTwo.", "Title": "The Gate", "author": "Ann Reed", "tags": ["rain"]},
+    {"body": "One.\r\n\r\nTwo.", "Title": "The\nGate\0", "author": "Ann Reed", "tags": ["rain"]},
     {"body": "Three\u2028lines.", "authors": ["Jo Bell", "Ann Reed"], "year": 1847},
 ]
 LINES = [json.dumps(row, ensure_ascii=False) for row in ROWS]
