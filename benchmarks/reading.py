@@ -1,7 +1,6 @@
 """Speed of reading, language and typography over a Gutenberg mirror, beside the usual libraries.
 
-Run as `python benchmarks/reading.py MIRROR`. With `--foreign` it prints every paragraph that is
-marked foreign instead, for reading.
+Run as `python benchmarks/reading.py MIRROR`.
 """
 
 import argparse
@@ -20,7 +19,7 @@ from langdetect.detector import Detector
 
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
-from cleaners.typography import lay_out, lay_out_all
+from cleaners.typography import lay_out_all
 from sources.formats import read_books
 
 T = TypeVar("T")
@@ -72,25 +71,11 @@ def time_html(watch: Stopwatch, path: Path) -> None:
     watch.run("BeautifulSoup.get_text", len(data), lambda: BeautifulSoup(data, "lxml").get_text())
 
 
-def print_foreign(path: Path) -> None:
-    paragraphs = next(read_books(path.read_bytes(), path.name)).paragraphs
-    if (language := judge_language(paragraphs, "en")) != "en":
-        print(path.name, f"the book is in {language}", sep="\t")
-        return
-    for mark in mark_foreign(paragraphs, "en"):
-        print(path.name, mark.rule, lay_out(paragraphs[mark.n].text), sep="\t")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mirror", type=Path)
-    parser.add_argument("--foreign", action="store_true")
     arguments = parser.parse_args()
     texts = sorted(arguments.mirror.rglob("*.txt"))
-    if arguments.foreign:
-        for path in texts:
-            print_foreign(path)
-        return
     warnings.simplefilter("ignore", XMLParsedAsHTMLWarning)
     watch = Stopwatch()
     with patch.object(Detector, "append", autospec=True, side_effect=Detector.append) as append:
