@@ -9,7 +9,8 @@ from corpus.dialogue.speeches import NARRATION_REACH, Speech
 from corpus.dialogue.tags import first_actor, last_actor
 
 LONG_SPEECH = 600
-_DISTANCES = ((0, "none"), (100, "a line"), (300, "a few lines"))
+A_LINE = 100
+_DISTANCES = ((0, "none"), (A_LINE, "a line"), (300, "a few lines"))
 
 _NAME = r"((?:(?:Mrs?|Dr)\.\s|[A-Z][a-z]++\s)?[A-Z][a-z]++|[a-z']{3,11}+)(?=[,.!?;:]|$)"
 _CALLS = re.compile(rf",\s(?:my\s)?(?:dear\s)?{_NAME}")
@@ -29,9 +30,11 @@ _REPORTED = words(
 
 
 def is_plain_reply(a: Speech, b: Speech) -> bool:
-    """Most pairs: a new paragraph at once, and nothing to suggest that one person goes on."""
-    if b.distance or (b.tag and (b.tag.manner == "goes on" or b.tag.pauses or b.tag.hearer)):
+    """Most pairs: hardly any narration, and nothing to suggest that one person goes on."""
+    if b.tag and (b.tag.manner == "goes on" or b.tag.pauses or b.tag.hearer):
         return False
+    if b.distance:
+        return b.distance <= A_LINE and compare(a.speaker, b.speaker) == "different"
     if _both_long(a, b):
         return False
     return compare(a.from_above, b.from_below) in ("different", "unknown", "unlike")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from cleaners.book import Paragraph
 from corpus.dialogue import sentences
 from corpus.dialogue.cues import cues, is_plain_reply
+from corpus.dialogue.letters import mark_letters
 from corpus.dialogue.people import compare
 from corpus.dialogue.speakers import follow_speakers, sex_of
 from corpus.dialogue.speeches import Speech, find_speeches
@@ -38,7 +39,9 @@ def prose_conversations(paragraphs: Sequence[Paragraph]) -> list[list[Turn]]:
 
 def pairs(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Speech, Speech, list[str]]]:
     """Each two turns that may be an exchange, with the cues to weigh if there is any doubt."""
-    turns = _whole_turns(find_speeches(paragraphs))
+    speeches = find_speeches(paragraphs)
+    mark_letters(speeches)
+    turns = _whole_turns(speeches)
     follow_speakers(turns)
     cast = {name for who in {turn.speaker for turn in turns} if who for name in who.names}
     for earlier, a, b in zip([None, *turns], turns, turns[1:], strict=False):

@@ -4,7 +4,8 @@ Each pattern starts with its mark and only then looks behind it, so a search ski
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 # Start and end leave out the marks. A quotation that is never closed ends with its paragraph.
 # One that is not sound has another opened inside it in the same marks: a closing mark was lost, or
@@ -36,17 +37,20 @@ _CLOSES = {
 _CLOSES_A_WORD = re.compile(r"'(?<=\w')(?<!in')(?<!\b[oait]')(?<!\b(?:an|th|wi|ha|fu)')(?!\w)")
 _CLOSES_BEFORE_TAG = re.compile(r"'(?<=\w')(?:(?=,?\s(?:s?he\s|I\s)?(?:said|[a-z]+[ik]ed)\b)|\.?$)")
 _REOPENS = re.compile(r"'(?<=\s')(?!T(?:is|w[aeio])\w*\b)[A-Z]")
-# Tags are counted in this many characters of a book, taken from all through it.
-SAMPLE = 150_000
+# The stories of a collection can differ, so marks are judged for this many paragraphs at a time.
+STRETCH = 400
 
 
-def speech_marks(texts: Sequence[str]) -> str:
-    """The marks that a book puts round speech: one kind, or both in a collection."""
-    step = 1 + sum(map(len, texts)) // SAMPLE
-    whole = "\n".join(texts[::step])
-    counts = {mark: len(pattern.findall(whole)) for mark, pattern in _TAGGED.items()}
-    least = MIN_STYLE_SHARE * sum(counts.values())
-    return "".join(mark for mark, count in counts.items() if count >= least)
+def speech_marks(texts: Sequence[str]) -> Iterator[str]:
+    """For each paragraph, the marks that speech takes in its part of the book: one or both."""
+    marks = "".join(_TAGGED)
+    for start in range(0, len(texts), STRETCH):
+        part = texts[start : start + STRETCH]
+        stretch = "\n".join(part[::3] if len(part) == STRETCH else part)  # a third tells enough
+        counts = {mark: len(pattern.findall(stretch)) for mark, pattern in _TAGGED.items()}
+        if total := sum(counts.values()):
+            marks = "".join(mark for mark in counts if counts[mark] >= MIN_STYLE_SHARE * total)
+        yield from repeat(marks, len(part))
 
 
 def find_quotes(text: str, marks: str) -> list[Span]:

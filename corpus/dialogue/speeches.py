@@ -17,7 +17,6 @@ LONGEST_HEADING = 100
 MAX_INTERRUPTION = 300
 # What a tag's sentence has beyond this many characters is narration.
 TAG_LENGTH = 80
-SIGNATURE_LENGTH = 80
 # Narration bears on the speech after it within this many characters.
 NARRATION_REACH = 250
 # A heading, or a cut that may have held speech, counts as this much narration.
@@ -27,22 +26,6 @@ _RUN_ON_LINE = re.compile(r"\n\s{0,40}+[a-z]")
 _WORD = re.compile(r"[^\W_]")
 _LEADS_IN = (",", ":", "—", "-", ";")
 _ENDS = (*_LEADS_IN, ".", "!", "?", "…")
-_SALUTATION = re.compile(
-    r"(?i:(?:my )?(?:own )?(?:dear(?:est)?|honou?red)\s[\w. ]{2,30}|sir|madam|gentlemen|my lord)"
-    r"(?:[,:]$|[,:](?:—|--))|(?:MY )?DEAR(?:EST)? [A-Z]{2}|P\. ?S\."
-)
-_DOCUMENT = re.compile(
-    r"\s(?:(?:letter|note|telegram|postscript|paper|epistle|billet|advertisement|inscription|"
-    r"paragraph|entry|page|card)s?\b[^.!?]{0,90}\b(?:follow(?:s|ing)|r[au]n|read|thus|these words|"
-    r"contents|contained|effect)\b|following\s(?:letter|note|lines|epistle)"
-    r"|(?:wrote|written|read)\b[^.!?]{0,40}[:—-]$"
-    r"|(?:resumed|continued|began|went on)\s[\w\s]{0,25}(?:reading|letter)[\w\s]{0,20}[.:—-]+$)"
-)
-_SIGNED = re.compile(
-    r"(?:[Yy]ours?(?:,?\s(?:ever|very|most|truly|sincerely?|affectionate(?:ly)?|faithful(?:ly)?|"
-    r"obedient|humble|loving|devoted|respectfully|&c|etc)\b[\w\s.]{0,30},\s[A-Z]|,\s[A-Z][A-Z.]|"
-    r",?\s(?:&c|etc|ever,$|(?:very\s)?(?:tru|sincere|faithful|affectionate)ly,$)))"
-)
 
 
 @dataclass(slots=True)
@@ -61,7 +44,7 @@ class Speech:
     apart: int = 0  # whole paragraphs of it
     opens_paragraph: bool = True
     sequel: str = ""  # the narration that ends its paragraph
-    spoken: bool = True  # not thought, written, sung or tangled with narration
+    spoken: bool = True  # not thought, written or tangled with narration
     unclosed: bool = False
     # Its speaker, if speakers have alternated since the last tag, or do up to the next.
     from_above: Person | None = None
@@ -70,10 +53,10 @@ class Speech:
 
 def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
     """The speeches in order, thoughts and letters among them. An empty paragraph is a break."""
-    marks = speech_marks([paragraph.text for paragraph in paragraphs])
+    styles = speech_marks([paragraph.text for paragraph in paragraphs])
     speeches: list[Speech] = []
     distance, narration, apart = FAR, "", 0
-    for n, offset, _, text in paragraphs:
+    for (n, offset, _, text), marks in zip(paragraphs, styles, strict=True):
         spans = find_quotes(text, marks)
         above = narration if apart else ""
         if not spans or _is_verse(text):
@@ -92,8 +75,6 @@ def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
             first.distance += distance
             first.apart = apart
             first.narration = first.narration or narration
-        if not first.tag and _is_letter(first, bool(speeches) and speeches[-1].unclosed):
-            first.spoken = False
         for speech in found:
             if not _WORD.search(speech.pieces[0]):
                 speech.spoken = False
@@ -195,18 +176,6 @@ def _after_tag(narration: str, tag: Tag | None) -> str:
         return narration.strip()
     end = SENTENCE_END.search(narration, 0, TAG_LENGTH)
     return narration[end.end() if end else TAG_LENGTH :].strip()
-
-
-def _is_letter(speech: Speech, carried_on: bool) -> bool:
-    """It has a salutation set apart or a signature, or the narrator has just produced it."""
-    if not (speech.distance or speech.unclosed or carried_on):
-        return False
-    ending, narration = speech.pieces[-1], speech.narration
-    return bool(
-        _SALUTATION.match(speech.pieces[0])
-        or _SIGNED.search(ending, max(0, len(ending) - SIGNATURE_LENGTH))
-        or _DOCUMENT.search(narration, max(0, len(narration) - NARRATION_REACH))
-    )
 
 
 def _is_verse(text: str) -> bool:

@@ -63,6 +63,11 @@ def test_a_collection_may_use_both_kinds_of_mark(talk):
     ]
 
 
+def test_one_story_of_a_long_collection_may_use_its_own_marks(talk):
+    single = ["'Who is it?' said Ann.", "'Only me,' said Tom."]
+    assert talk(*[ASKS, ANSWERS] * 200, "II", *single)[-1] == ["Who is it?", "Only me."]
+
+
 def test_speech_over_several_paragraphs_is_one_turn(turns):
     [[_, long, last]] = turns(ASKS, '"I will tell you.', '"It began in May."', '"Go on."')
     assert (long.text, long.n, long.last_n) == ("I will tell you. It began in May.", 1, 2)
@@ -101,6 +106,20 @@ def test_a_husband_and_wife_are_two_speakers(talk):
 )
 def test_thoughts_letters_titles_songs_and_tangles_are_not_speech(talk, paragraph):
     assert talk(ASKS, paragraph) == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        (['"Bath, Monday, June 3."', '"My dear Aunt,"'], []),
+        ([], ['"Your affectionate niece,"', '"ANN ORME."']),
+        ([], ['"Yours, &c."']),
+    ],
+)
+def test_a_letter_closed_at_every_paragraph_is_not_an_exchange(talk, opening, closing):
+    body = [f'"{"We walked out to see the abbey. " * 8}"'] * 2
+    remarks = ['"Is that all?" said Tom.', '"That is all."']
+    assert talk(ASKS, *opening, *body, *closing, *remarks) == [["Is that all?", "That is all."]]
 
 
 @pytest.mark.parametrize("between", ["CHAPTER II", "* * *", "The years went by. " * 60])
