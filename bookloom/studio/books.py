@@ -123,6 +123,7 @@ def _book_page(desk: Desk, name: str, book_id: str) -> Response:
     book, proof = review.book(book_id), _proof(review.build, book_id)
     order = [other for other in review.books.values() if other.in_play == book.in_play]
     at = order.index(book)
+    turned = paragraphs.turned(book_id, proof.lines, review.built.clean, review.recipe.clean)
     return desk.page(
         name,
         review,
@@ -132,9 +133,7 @@ def _book_page(desk: Desk, name: str, book_id: str) -> Response:
         among=len(order),
         previous=order[at - 1],
         following=order[(at + 1) % len(order)],
-        turned=sorted(
-            paragraphs.turned(book_id, proof.lines, review.built.clean, review.recipe.clean)
-        ),
+        turned=sorted(turned) if review.built.shelves[book.shelf].clean else [],
     )
 
 

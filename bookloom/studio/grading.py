@@ -113,7 +113,8 @@ def sample(desk: AtDesk, asking: Asking) -> Done:
     log = GradeLog(desk.workspace.grades)
     turn = _turn(desk, asking, log.read())
     name, _, step = turn.place.model.partition(":")
-    speaker = _speaker(run_folder(desk.workspace.runs, name), int(step))
+    run = Run(run_folder(desk.workspace.runs, name))
+    speaker = _speaker(run.folder, int(step), run.checkpoint_file(int(step)).stat().st_mtime_ns)
     given = asking.model_dump(include={"temperature", "echo_penalty"}, exclude_none=True)
     for _ in range(CANDIDATES if asking.afresh else turn.wants_candidates):
         reply = speaker.reply(turn.messages, ReplySettings(**given))
@@ -221,7 +222,8 @@ def _find(grades: list[Grade], grade_id: str) -> Grade:
 
 
 @lru_cache(maxsize=2)
-def _speaker(run: Path, step: int) -> "Speaker":
+def _speaker(run: Path, step: int, saved: int) -> "Speaker":
+    """`saved` tells a run from an earlier one of the same name."""
     from training.conversation.replies import load_speaker
 
     return load_speaker(run, step)

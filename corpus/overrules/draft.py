@@ -165,7 +165,7 @@ def edit_recipe(workspace: Workspace, edit: Callable[[Draft], object]) -> Change
         edit(draft)
         if draft.recipe.model_dump() == unedited:
             return Change(before, before)
-        line_end = "\r\n" if b"\r\n" in before else "\n"
+        line_end = "\r\n" if b"\r" in before else "\n"
         change = Change(before, draft.recipe.text.replace("\n", line_end).encode())
         _write(workspace, change.after)
     return change
@@ -205,9 +205,8 @@ def _put(sections: Sections, place: Place, key: str, value: object, note: str = 
 def _extend(sections: Sections, place: Place, key: str, value: object, note: str = "") -> None:
     inline = sections.is_inline(*place)
     with sections.table(*place) as table:
-        if not isinstance(table.get(key), list):
-            table[key] = [table[key]] if key in table else []
-        values = table[key]
+        values = table.get(key, [])
+        values = tomlkit.item(values if isinstance(values, list) else [values])
         if value in values:
             return
         if note and not inline:
@@ -215,6 +214,7 @@ def _extend(sections: Sections, place: Place, key: str, value: object, note: str
             values.multiline(True)
         else:
             values.append(value)
+        table[key] = values
 
 
 def _drop(sections: Sections, place: Place, key: str, unwanted: Callable[[Any], bool]) -> None:

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from corpus.report.proof import REJOINED, REPAIR
 from manifests.reader import open_manifest
 
 MOST_ROWS = 200  # of a list in the report; the manifest has them all
 
 _IN_CORPUS = "book_id IN (SELECT book_id FROM books WHERE status = 'kept')"
+_MISREAD = f"starts_with(rule, '{REPAIR}') AND rule <> '{REJOINED}'"
 _TABLES = {
     "build": "SELECT id, name, built_at, split_method FROM build",
     "funnel": "FROM funnel",
@@ -30,17 +32,17 @@ _TABLES = {
     "repairs": f"""
         SELECT before, after, count(*) AS times, count(DISTINCT book_id) AS books,
             min(book_id) AS book_id, arg_min(n, (book_id, n)) AS n
-        FROM edits WHERE confidence < 1 AND {_IN_CORPUS}
+        FROM edits WHERE {_MISREAD} AND {_IN_CORPUS}
         GROUP BY before, after ORDER BY times DESC, before, after LIMIT 30""",
     "edits": f"""
-        SELECT CASE WHEN confidence < 1 THEN 'OCR repair' ELSE rule END AS name,
+        SELECT CASE WHEN {_MISREAD} THEN 'ocr: misread words' ELSE rule END AS name,
             count(*) AS times, count(DISTINCT book_id) AS books
         FROM edits WHERE {_IN_CORPUS} GROUP BY name ORDER BY times DESC, name LIMIT 30""",
     "duplicates": """
         SELECT duplicates.*, book.title, other.title AS other_title FROM duplicates
         JOIN books book USING (book_id) JOIN books other ON other.book_id = other_id
         ORDER BY outcome = 'dropped', share DESC, book_id, other_id""",
-    "review": """
+    "held": """
         SELECT book_id, title, authors, reason, raw_sha256 IS NULL AS unread FROM books
         WHERE status = 'review' ORDER BY unread, cause, authors, title, book_id""",
     "failed": "SELECT book_id, title, reason FROM books WHERE status = 'failed' ORDER BY book_id",

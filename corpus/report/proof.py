@@ -5,13 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from cleaners.book import Kind
 from manifests.reader import open_manifest
 
+REPAIR = "ocr: "
+REJOINED = f"{REPAIR}line-end hyphen"
 # As much of each end, and of each long cut, as three columns show on a laptop's screen.
 END_WORDS = 170
 END_PARAGRAPHS = 7
@@ -20,6 +22,8 @@ LONGEST_CUTS = 5
 LONG_CUT = 40  # words: more than a heading or a caption
 # Laying out moves a fix this far, at most, from where the lengths before it put it.
 DRIFT = 40
+SHORT_PAIR = 20  # characters; more are likely to hold a dash or an indent, and so change in length
+_OUTWARDS = sorted(range(-DRIFT, DRIFT + 1), key=abs)
 
 
 class Line(NamedTuple):
@@ -45,13 +49,16 @@ class Fix(NamedTuple):
     @property
     def is_repair(self) -> bool:
         """Made by OCR repair, which the recipe can protect a word from."""
-        return self.confidence < 1
+        return self.rule.startswith(REPAIR)
+
+    @property
+    def is_routine(self) -> bool:
+        """Markup taken out, or a word rejoined across lines: too many to stop at each."""
+        return not self.after or self.rule == REJOINED
 
     @property
     def why(self) -> str:
-        return (
-            f"{self.rule}, {min(self.confidence, 0.99):.0%} sure" if self.is_repair else self.rule
-        )
+        return self.rule + f", {min(self.confidence, 0.99):.0%} sure" * (self.confidence < 1)
 
 
 @dataclass(frozen=True)
@@ -133,15 +140,18 @@ class Proof:
     def marked(self, line: Line) -> Iterator[str | Fix]:
         """The paragraph's text in pieces, with a fix in the place of what it wrote."""
         fixes, text = self.fixes.get(line.n, []), line.text
-        growth = [0, *accumulate(len(fix.after) - len(fix.before) for fix in fixes)]
-        scale = len(text) / max(line.end - line.start + growth[-1], 1)
-        done = 0
-        for fix, grown in zip(fixes, growth, strict=False):
-            expected = round((fix.start - line.start + grown) * scale)
-            start, end = _place(fix.after, text, done, expected)
+        # What is left of the paragraph, as long as it would be if it were edited but not laid out.
+        left = line.end - line.start + sum(len(fix.after) - len(fix.before) for fix in fixes)
+        done, read, enclosed = 0, line.start, 0
+        for fix, following in zip_longest(fixes, fixes[1:]):
+            opens = following and following.before == fix.before and not (fix.after or enclosed)
+            enclosed = following.start - fix.start - len(fix.before) if opens else 0
+            gap = fix.start - read
+            expected = done + round(gap * (len(text) - done) / max(left, 1))
+            start, end = _place(_signs(fix.after, enclosed), text, done, expected)
             yield text[done:start]
             yield fix._replace(after=text[start:end])
-            done = end
+            done, read, left = end, fix.start + len(fix.before), left - gap - len(fix.after)
         yield text[done:]
 
     def _stretch(self, lines: Sequence[Line]) -> Stretch:
@@ -161,17 +171,24 @@ class Proof:
         return shown
 
 
-def _place(after: str, text: str, earliest: int, expected: int) -> tuple[int, int]:
-    """The manifest places a fix in the source. In the laid-out text it is the nearest match.
+def _signs(after: str, enclosed: int) -> list[str]:
+    """Patterns for a fix's place in the laid-out text, the surest first.
 
-    A removal leaves nothing to match, and goes to the nearest edge of a word.
+    A removal leaves nothing to match but the edge of a word. The first of a pair, as of the
+    underscores around italics, also has such an edge `enclosed` characters on.
     """
+    if written := r"\s+".join(map(re.escape, after.split())):
+        return [rf"(?<!\w){written}(?!\w)", written]
+    pair = rf"(?s)(?<!\w)(?=\S.{{{enclosed - 1}}}(?<=\S)(?!\w))"
+    return [pair] * (0 < enclosed <= SHORT_PAIR) + [r"(?<!\S)|(?!\S)|\b"]
+
+
+def _place(signs: Sequence[str], text: str, earliest: int, expected: int) -> tuple[int, int]:
+    """The manifest places a fix in the source. In the laid-out text it is the nearest match."""
     expected = min(max(expected, earliest), len(text))
-    written = r"\s+".join(map(re.escape, after.split()))
-    for pattern in (written and rf"(?<!\w){written}(?!\w)", written, r"(?<!\S)|(?!\S)|\b"):
-        near = re.compile(pattern).finditer(
-            text, max(earliest, expected - DRIFT), expected + len(after) + DRIFT
-        )
-        if pattern and (spans := [found.span() for found in near]):
-            return min(spans, key=lambda span: abs(span[0] - expected))
+    for sign in signs:
+        match = re.compile(sign).match
+        for shift in _OUTWARDS:
+            if earliest <= expected + shift and (found := match(text, expected + shift)):
+                return found.span()
     return expected, expected

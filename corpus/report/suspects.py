@@ -84,7 +84,7 @@ class Listed:
 
 
 def list_books(build: Path, findings: Sequence[Finding]) -> list[Listed]:
-    """Held books, then the corpus from most suspect to least, then what was left out."""
+    """Held books, the corpus from most suspect to least, held books with no text, and the rest."""
     with open_manifest(build) as database:
         rows = database.execute(_BOOKS).fetchall()
     books, audited = [], _doubt_findings(findings)
@@ -104,8 +104,9 @@ def list_books(build: Path, findings: Sequence[Finding]) -> list[Listed]:
     return sorted(
         books,
         key=lambda book: (
+            not book.in_play,
+            not (book.words or book.cut_share),
             order.index(book.status),
-            not book.words,
             -sum(doubt.weight for doubt in book.doubts) * book.in_play,
             book.cause,
         ),

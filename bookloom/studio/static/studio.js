@@ -13,6 +13,7 @@
 "use strict";
 
 const WATCH_MS = 2000;
+const SAID_MS = 4000;
 const MOST_UNDONE = 200;
 const one = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -23,10 +24,13 @@ let extending = false;
 let leaving = false; // a key pressed now would decide on a book that she has not seen
 let queue = Promise.resolve(); // decisions reach the server in the order of their keys
 let unanswered = 0;
+let fading = 0;
 
 function say(message, alarm = false) {
   one("#said").textContent = message;
-  one("#said").classList.toggle("failed", alarm);
+  one("#said").className = alarm ? "failed" : "";
+  clearTimeout(fading);
+  if (!alarm) fading = setTimeout(() => (one("#said").className = "old"), SAID_MS);
 }
 
 // The cursor
