@@ -18,17 +18,25 @@ TINY = 1e-12  # a matrix behind one that starts at zero has no gradient in the f
 ADAM_BETAS = (0.8, 0.95)
 ADAM_EPSILON = 1e-10
 # Keller Jordan's quintic: five rounds bring every singular value near 1.
-NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-ROUNDS = 5
-NORM_RATE = 0.5
+FULL_ROUNDS = ((3.4445, -4.7750, 2.0315),) * 5
+# A narrow model's batches are so small that five rounds would be a fifth of its step, and its
+# singular values span less. These three are minimax fits (Amsel et al. 2025) that take
+# 0.01 to 1 into 0.7 to 1.3, with 2% to spare for rounding.
+QUICK_ROUNDS = ((7.2182, -19.547, 13.7314), (3.8846, -3.2637, 0.72), (2.6745, -1.9243, 0.4205))
+NARROW = 128
+NORM_RATE = 0.5  # of the embeddings' rate
 
 
 def orthogonalize(matrices: Tensor) -> Tensor:
     """The nearest matrices with about unit singular values, for a stack of wide matrices."""
-    a, b, c = NEWTON_SCHULZ
-    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
-    for _ in range(ROUNDS):
-        gram = x @ x.mT
+    x: Tensor = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + TINY)
+    gram = x @ x.mT
+    # This bounds the largest singular value more tightly, so the small ones have less far to go.
+    bound = gram.norm(dim=(1, 2), keepdim=True) + TINY
+    x, gram = x * bound.rsqrt(), gram / bound
+    for n, (a, b, c) in enumerate(QUICK_ROUNDS if x.size(1) <= NARROW else FULL_ROUNDS):
+        if n:
+            gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 

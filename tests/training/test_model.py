@@ -76,8 +76,12 @@ def test_a_step_on_another_device_leaves_no_tensor_on_the_cpu(model):
     assert model.eval().logits(tokens[:1], model.new_cache()).is_meta
 
 
-def test_muon_evens_out_singular_values():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("rows", [16, 144])
+def test_muon_evens_out_singular_values(rows, dtype):
     torch.manual_seed(0)
-    lopsided = torch.randn(2, 16, 48) * torch.logspace(0, 1.5, 16)[:, None]
-    values = torch.linalg.svdvals(orthogonalize(lopsided))
-    assert values.min() > 0.6 and values.max() < 1.4
+    lopsided = torch.randn(1, rows, 3 * rows) * torch.logspace(0, 1.2, rows)[:, None]
+    rank_one = torch.randn(1, rows, 1) * torch.randn(3 * rows)
+    stack = torch.cat([lopsided, rank_one, 0 * lopsided]).to(dtype)
+    values = torch.linalg.svdvals(orthogonalize(stack).float())
+    assert values[0].min() > 0.6 and values.max() < 1.4 and not values[2].any()
