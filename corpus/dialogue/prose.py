@@ -16,7 +16,7 @@ from corpus.dialogue.weights import WEIGHTS
 MIN_LOG_ODDS = 1.7
 # Past this much narration the talk has moved on, whoever speaks next.
 MAX_DISTANCE = 800
-# One speaker's speeches are one turn across this much.
+# Across this much, one speaker's speeches are one turn, and a reply can do without a tag.
 MAX_PAUSE = 300
 # Quotations that are all this long, and never tagged, are extracts or letters.
 LEAST_EXTRACT = 300
@@ -45,7 +45,7 @@ def pairs(paragraphs: Sequence[Paragraph]) -> Iterator[tuple[Speech, Speech, lis
     follow_speakers(turns)
     cast = {name for who in {turn.speaker for turn in turns} if who for name in who.names}
     for earlier, a, b in zip([None, *turns], turns, turns[1:], strict=False):
-        if not (a.spoken and b.spoken) or b.distance > MAX_DISTANCE:
+        if not (a.spoken and b.spoken) or b.distance > (MAX_DISTANCE if b.speaker else MAX_PAUSE):
             continue
         if a.last_n == b.n:
             if _answers_inline(a, b):

@@ -57,15 +57,14 @@ def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
     speeches: list[Speech] = []
     distance, narration, apart = FAR, "", 0
     for (n, offset, _, text), marks in zip(paragraphs, styles, strict=True):
-        spans = find_quotes(text, marks)
         above = narration if apart else ""
-        if not spans or _is_verse(text):
+        if _is_verse(text):
             found = []
-        elif spans[0] == (1, len(text) - 1, True) and not above.endswith(_LEADS_IN):
-            said = text[1:-1].strip()  # the commonest paragraph of all: one bare quotation
-            found = [Speech(n, n, offset + 1, offset + len(text) - 1, [said])] if said else []
+        elif _is_bare(text, marks) and not above.endswith(_LEADS_IN):
+            found = [Speech(n, n, offset + 1, offset + len(text) - 1, [text[1:-1]])]
         else:
-            found = _speeches_in(text, n, offset, spans, above)
+            spans = find_quotes(text, marks)
+            found = _speeches_in(text, n, offset, spans, above) if spans else []
         if not found:
             distance += FAR if len(text) < LONGEST_HEADING and _is_heading(text) else len(text)
             narration, apart = text, apart + 1
@@ -75,9 +74,6 @@ def find_speeches(paragraphs: Sequence[Paragraph]) -> list[Speech]:
             first.distance += distance
             first.apart = apart
             first.narration = first.narration or narration
-        for speech in found:
-            if not _WORD.search(speech.pieces[0]):
-                speech.spoken = False
         speeches += found
         narration = text[last.end - offset + 1 :]
         last.sequel = narration = _after_tag(narration, last.tag) if narration else ""
@@ -120,6 +116,7 @@ def _speeches_in(text: str, n: int, offset: int, spans: list[Span], above: str) 
             speech = Speech(n, n, offset + start, offset + end, [piece])
             speech.narration, speech.distance = between, len(between)
             speech.opens_paragraph = not (speeches or between)
+            speech.spoken = piece[0].isalpha() or bool(_WORD.search(piece))
             speeches.append(speech)
         if tag and not speech.tag:
             speech.tag, speech.speaker = tag, tag.speaker
@@ -176,6 +173,17 @@ def _after_tag(narration: str, tag: Tag | None) -> str:
         return narration.strip()
     end = SENTENCE_END.search(narration, 0, TAG_LENGTH)
     return narration[end.end() if end else TAG_LENGTH :].strip()
+
+
+def _is_bare(text: str, marks: str) -> bool:
+    """The commonest paragraph of all: one quotation of whole sentences, and nothing else."""
+    mark = text[:1]
+    return (
+        text[1:2].isupper()
+        and mark in marks
+        and text.find(mark, 1) == len(text) - 1
+        and text[-2] in ".?!"
+    )
 
 
 def _is_verse(text: str) -> bool:
