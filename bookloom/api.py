@@ -47,7 +47,9 @@ class Corpus:
         """Each `?` in the query takes the next parameter."""
         with ready_for(self.folder, query) as manifest:
             try:
-                return pl.DataFrame(manifest.sql(query, params=parameters or None))
+                rows = manifest.sql(query, params=parameters or None)
+                # The projection renames columns that a join has given one name.
+                return pl.DataFrame(None if rows is None else rows.select("*"))
             except (duckdb.Error, pl.exceptions.PolarsError) as error:
                 raise CurationError(str(error)) from None
 

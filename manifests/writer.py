@@ -64,8 +64,9 @@ def write_public_copy(build: Path, path: Path, recipe: str) -> None:
     """A manifest fit to hand on: no text of a book that was left out, and no local address."""
     kept = "WHERE book_id IN (SELECT book_id FROM private.books WHERE status = 'kept')"
     with attached(private=build) as database:
-        # One thread writes the same bytes each time.
-        database.execute("SET threads = 1; SET memory_limit = '2GB'")
+        # To write the same bytes each time: one thread, and no compression that samples at random.
+        database.execute("SET threads = 1; SET disabled_compression_methods = 'fsst'")
+        database.execute("SET memory_limit = '2GB'")
         database.execute(f"ATTACH {literal(path)} AS copy (STORAGE_VERSION '{_STORAGE}'); USE copy")
         database.execute(_schema())
         database.execute(
@@ -78,6 +79,7 @@ def write_public_copy(build: Path, path: Path, recipe: str) -> None:
             INSERT INTO paragraphs FROM private.paragraphs {kept};
             INSERT INTO edits FROM private.edits {kept};
             INSERT INTO duplicates FROM private.duplicates;
+            CHECKPOINT copy;
         """)
 
 

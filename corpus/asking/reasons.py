@@ -85,7 +85,8 @@ _CUTS = f"""
 """
 _CHANGES = """
     SELECT book_id, rule, before, after, count(*) AS times FROM edits WHERE {}
-    GROUP BY ALL ORDER BY after = '', times DESC, rule, before, after
+    GROUP BY book_id, rule, before, after
+    ORDER BY after = '', times DESC, rule, before, after
 """
 _OVERLAPS = """
     SELECT book_id, other, title, share, other_share, outcome FROM (

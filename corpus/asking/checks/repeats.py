@@ -186,7 +186,11 @@ def _phrases(survey: Survey, spans: Spans) -> Iterator[Finding]:
             f"A passage of {len(words)} words comes {survey.amount(hits.total)}, "
             f"in {books:,} book{'s' * (books != 1)}"
         )
-        mend = cutting(pattern_of(cut_up(line.match)[0][-first : -first + PATTERN_WORDS + 2]))
+        # A rule cuts whole paragraphs, so a passage in the midst of one is taken out by itself.
+        longest = max(line.match.split("\n\n"), key=len)
+        mend = cutting(pattern_of(cut_up(longest)[0][: 2 * PATTERN_WORDS]))
+        if longest == line.match and len(cut_up(line.before + line.after)[0]) > PHRASE_WORDS // 2:
+            mend = replacing({longest: ""})
         gravity = float(np.log10(len(words))) + (books >= PHRASE_BOOKS) / 2
         yield survey.finding("repeat", subject, headline, hits, line, mend, gravity=gravity)
         if len(told) > 3 * MOST_OF_A_KIND:

@@ -15,7 +15,6 @@ import numpy as np
 
 from corpus.asking.checks.vocabulary import function_words, vocabulary
 from corpus.asking.findings import Finding
-from corpus.asking.folding import cut_up
 from corpus.asking.indexing import Array
 from corpus.asking.phrases import Hits, Line, Matching, Phrase, line_at
 from corpus.asking.word_index import Book, Index, Segment
@@ -203,7 +202,3 @@ def excluding(books: Iterable[Book], reason: str) -> str:
 def pattern_of(words: Sequence[str]) -> str:
     """These words in turn, however the cleaners set the marks between them."""
     return r"\W+".join(r"\d+" if word.isdigit() else re.escape(word) for word in words)
-
-
-def opening_of(line: Line) -> str:
-    return pattern_of(cut_up(line.match)[0][:PATTERN_WORDS])
