@@ -1,14 +1,16 @@
 """Make the OCR lexicon's counts from proofread books.
 
-    python scripts/count_words.py BOOK... --out cleaners/ocr/data
+    python -m scripts.count_words BOOK... --out cleaners/ocr/data
 
-A book is a UTF-8 Project Gutenberg text or a TEI file. Give no work that repair is measured on.
+A book is a Project Gutenberg text or a TEI file. Give no work that repair is measured on.
+The names of the files that were counted go to `counted.txt`.
 """
 
 import argparse
 import math
 import re
-from collections import Counter
+import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -17,9 +19,11 @@ import polars as pl
 from lxml import etree
 
 from cleaners.book import Paragraph
-from cleaners.ocr.lexicon import RARE, RARE_BELOW, SPELLING_ORDER, letter_runs
+from cleaners.ocr.letters import ORDER, letter_runs
+from cleaners.ocr.lexicon import RARE, RARE_BELOW
 from cleaners.ocr.tokens import Tokens, punctuation
 from cleaners.paragraphs import split_paragraphs
+from sources.plain_text import decode
 
 MIN_PAIR_COUNT = 2  # pairs seen once would treble the file and say little
 MIN_RUN_COUNT = 3  # of a run of letters in the spelling model
@@ -33,12 +37,12 @@ def read_paragraphs(path: Path) -> list[str]:
     if path.suffix == ".xml":
         blocks = etree.parse(path).iterfind(".//{*}body//{*}p")
         return ["".join(block.itertext()) for block in blocks]
-    text = path.read_text(encoding="utf-8")
+    text = decode(path.read_bytes(), str(path))
     body = _BODY.search(text)
     return [paragraph.text for paragraph in split_paragraphs(body[1] if body else text)]
 
 
-def unrepeated(paths: Iterable[Path]) -> Iterator[Tokens]:
+def unrepeated(paths: Iterable[Path]) -> Iterator[tuple[str, Tokens]]:
     """Each book, less the paragraphs of any other edition before it, so that a work counts once."""
     met: set[str] = set()
     for path in paths:
@@ -48,7 +52,7 @@ def unrepeated(paths: Iterable[Path]) -> Iterator[Tokens]:
         }
         new = [text for key, text in texts.items() if key not in met]
         if len(new) > len(texts) / 2:
-            yield Tokens([Paragraph(0, 0, len(text), text) for text in new])
+            yield path.stem, Tokens([Paragraph(0, 0, len(text), text) for text in new])
         met.update(texts)
 
 
@@ -57,7 +61,7 @@ def count(books: Iterable[Tokens]) -> tuple[pl.DataFrame, Counter[tuple[str, str
     pairs = Counter[tuple[str, str]]()
     for tokens in books:
         row, compounds = [], []
-        for gap, word in zip(tokens.gaps, tokens.words, strict=True):
+        for gap, word in zip(tokens.gaps(), tokens.words(), strict=False):
             lower = word.lower()
             if mark := punctuation(gap):
                 row.append(mark)
@@ -101,12 +105,12 @@ def pair_table(words: pl.DataFrame, pairs: Counter[tuple[str, str]]) -> pl.DataF
 
 def spelling_table(words: Iterable[str]) -> pl.DataFrame:
     """A back-off model of how words are spelt: the cost of each run's last letter, in nats."""
-    runs, heads, kinds = (Counter[str]() for _ in range(3))
+    runs, heads, kinds = Counter[str](), Counter[str](), defaultdict[str, float](float)
     for word in words:
-        runs.update(run[cut:] for run in letter_runs(word) for cut in range(SPELLING_ORDER))
+        runs.update(run[cut:] for run in letter_runs(word) for cut in range(ORDER))
     for run, n in runs.items():
         heads[run[:-1]] += n
-        kinds[run[:-1]] += 1 if n >= MIN_RUN_COUNT else n / DISCOUNT  # type: ignore[assignment]
+        kinds[run[:-1]] += 1 if n >= MIN_RUN_COUNT else n / DISCOUNT
 
     def spare(head: str) -> float:
         return DISCOUNT * kinds[head] / heads[head] if heads[head] else 1.0
@@ -126,7 +130,19 @@ def main() -> None:
     parser.add_argument("books", type=Path, nargs="+")
     parser.add_argument("--out", type=Path, required=True)
     args = parser.parse_args()
-    words, pairs = count(unrepeated(sorted(args.books, key=lambda path: path.name, reverse=True)))
+    names = []
+
+    def books() -> Iterator[Tokens]:
+        for name, tokens in unrepeated(
+            sorted(args.books, key=lambda path: path.name, reverse=True)
+        ):
+            names.append(name)
+            yield tokens
+
+    words, pairs = count(books())
+    (args.out / "counted.txt").write_text(
+        textwrap.fill(" ".join(sorted(names)), 100, break_on_hyphens=False) + "\n"
+    )
     tables = {
         "words": words,
         "pairs": pair_table(words, pairs),
@@ -136,7 +152,7 @@ def main() -> None:
         path = args.out / f"{name}.parquet"
         table.write_parquet(path, compression_level=22, row_group_size=len(table))
         print(f"{path}: {len(table):,} rows, {path.stat().st_size:,} bytes")
-    print(f"from {pairs.total():,} words and stops")
+    print(f"from {pairs.total():,} words and stops in {len(names)} books")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ _NOTICE = re.compile(
 _LIBRARY = re.compile(r"LIBRARY|LIBRARIES|BRITISH MUSEUM|MUSEUM BRITANNICUM")
 _OWNER = re.compile(r"UNIVERSITY|COLLEGE|PUBLIC|CONGRESS|BRIT|BODL|STATE|INSTITUT|FOUNDATION")
 _LOAN = re.compile(
-    r"(?i)(?:this|the) (?:book|volume|item) (?:is due|should be returned|must be returned|may be kept)"
+    r"(?i)(?:this|the) (?:book|volume|item) (?:is due|(?:should|must) be returned|may be kept)"
     r"|date due\W*$|return to (?:the )?(?:desk|circulation)|please do not remove\s+(?:cards|slips)"
     r"|the person charging this"
 )
@@ -139,7 +139,7 @@ def label_stray(text: str) -> Label | None:
         return STAMP
     if _WORD.search(line) or _ORNAMENT.fullmatch(line) or line.strip("\"'“”‘’.!? ").isalnum():
         return None
-    return SPECKS
+    return None if is_bare_signature(line) else SPECKS
 
 
 def ends_sentence(text: str) -> bool:

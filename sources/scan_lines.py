@@ -28,6 +28,7 @@ _GOOGLE_OPENS = re.compile(r"This is a digital copy of a book|This is a reproduc
 _GOOGLE_CLOSES = re.compile(r"books ?\. ?[gq]oo[gq]le")
 _LONE_SIGNATURE = re.compile(r"(?:\d ?)?[A-Za-z] ?\d|[B-HJ-Zb-z]|\d\d?(?: ?— ?\d|\*)")
 _NOTE = re.compile(r"[*†‡§](?: ?\w| \")")
+_MISREAD_NOTE = re.compile(r"(?![\"“‘AIO])\S [A-Z\"]")
 _ROW_OF_STARS = re.compile(r"\*\s+\*")
 _CLOSING_QUOTE = re.compile(r"[,.?!] ?['’](?!\w)")
 
@@ -59,7 +60,11 @@ class _Lines:
         labels = {
             i: furniture.SIGNATURE for i in self.heads if furniture.is_signature(self.lines[i])
         }
-        candidates = {i: head for i, head in self.heads.items() if i not in labels}
+        candidates = {
+            i: head
+            for i, head in self.heads.items()
+            if i not in labels and not _LONE_SIGNATURE.fullmatch(self.lines[i])
+        }
         sure = sorted({*self._numbered(candidates), *self._repeated(candidates)})
         keyed = [i for i in sure if candidates[i].key]
         found = set(sure)
@@ -161,10 +166,13 @@ def _label_notices(pieces: list[Piece]) -> None:
     if opens and closes:
         label(opens[0], closes[-1] + 1, furniture.NOTICE)
     for i, piece in enumerate(pieces):
-        if piece.text.startswith("in 20") and piece.label == furniture.NOTICE:
-            # The funder's name may stand apart, between this line and the book's address.
-            if any(p.label == furniture.NOTICE for p in pieces[i + 2 : i + 3]):
-                label(i, i + 2, furniture.NOTICE)
+        # The funder's name may stand apart, between this line and the book's address.
+        if (
+            piece.label == furniture.NOTICE
+            and piece.text.startswith("in 20")
+            and any(other.label == furniture.NOTICE for other in pieces[i + 2 : i + 3])
+        ):
+            label(i, i + 2, furniture.NOTICE)
     back = range(bisect_left(places, max(places[-1] - LAST_LEAVES, places[-1] * 0.9)), len(pieces))
     if slips := [i for i in back if furniture.is_loan_slip(pieces[i].text)]:
         label(slips[0], len(pieces), furniture.STAMP)
@@ -214,15 +222,19 @@ def _label_catchwords(pieces: list[Piece], pages: list[list[int]], openings: lis
 
 def _footnotes(texts: Sequence[str], next_page: str, note_runs_on: bool) -> int:
     """How many of a page's last paragraphs are notes. An opening quote is often read as *."""
+    is_open = runs_on(texts[-1], next_page)
     for at in range(max(len(texts) - LONGEST_NOTES, 1), len(texts)):
         text = texts[at]
         if note_runs_on and text[0].islower():
             if at == len(texts) - 1 or _NOTE.match(texts[at + 1]):
                 return len(texts) - at
-        elif _NOTE.match(text) and not any(map(_ROW_OF_STARS.search, texts[at - 1 :])):
-            if runs_on(texts[at - 1], next_page):
+        elif not any(map(_ROW_OF_STARS.search, texts[at - 1 :])):
+            # With a sentence running on past it, any scrap will do for the note's sign.
+            is_last = not is_open and not any(other[0].islower() for other in texts[at + 1 :])
+            if is_last and _MISREAD_NOTE.match(text) and runs_on(texts[at - 1], next_page):
                 return len(texts) - at
-            is_called = furniture.NOTE_SIGN.search("\n".join(texts[:at])[-LONGEST_PAGE:])
-            if is_called and not (_CLOSING_QUOTE.search(text) or runs_on(texts[-1], next_page)):
-                return len(texts) - at
+            if _NOTE.match(text) and not _CLOSING_QUOTE.search(text):
+                is_called = furniture.NOTE_SIGN.search("\n".join(texts[:at])[-LONGEST_PAGE:])
+                if runs_on(texts[at - 1], next_page) or (is_called and not is_open):
+                    return len(texts) - at
     return 0

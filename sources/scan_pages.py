@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import median
 
 from cleaners.book import Kind
@@ -13,12 +14,14 @@ from sources.scan_furniture import NEARBY, head_key, is_capitals, is_number, pag
 from sources.scan_joining import Piece, is_displayed
 
 HEAD_WORDS = 14
-LEAST_HEAD_USES = 3
+LEAST_HEAD_USES = 3  # of one in small letters, which may also be the first words of a sentence
+SHORTEST_TITLE = 5  # letters
 SHORT_PAGE = 0.3  # of the usual length: a plate, a title or the end of a chapter
 # Most of a page's words are met again in the book. With this much fewer than the usual share, it
 # is noise or another language, and joining it to its neighbours would hide that.
 STRANGE_PAGE = 0.6
-LEAST_PRICES = 4  # on a page of a publisher's list
+LEAST_PRICES, PRICE_EVERY = 4, 500  # on a page of a publisher's list; characters
+MOST_NOTE_SIGNS = 4  # on a page; more are a row of stars, or misread quotes
 MOST_TITLE_USES = 4  # words in capitals that come oftener than this are a speaker's name
 GATHERINGS = (4, 6, 8, 12, 16, 24)  # pages from one signature to the next
 
@@ -77,8 +80,8 @@ def read_pages(texts: Sequence[tuple[int, str]]) -> Iterator[Piece]:
         return
     labels = [_label_page(page.text) for page in pages]
     prose = [page for page, label in zip(pages, labels, strict=True) if not label]
-    _take_heads(prose)
-    _take_feet(prose)
+    for take in _take_heads, _take_signatures, _take_catchwords, _take_footnotes:
+        take(prose)
     usual_size = median(len(page.text) for page in pages)
     familiar = _familiar_shares([page.text for page in pages])
     least_familiar = STRANGE_PAGE * median(familiar)
@@ -92,12 +95,12 @@ def read_pages(texts: Sequence[tuple[int, str]]) -> Iterator[Piece]:
             yield Piece(page.text, Label(Kind.CAPTION, "a plate's page"))
         elif is_short and not page.above and not page.text[0].islower():
             yield Piece(page.text, aside=True)
-        elif share < least_familiar:
-            yield Piece(page.text, aside=is_short, alone=not is_short)
         else:
             noted = any(piece.label == furniture.FOOTNOTE for piece in page.below)
+            is_strange = share < least_familiar
             for n, text in enumerate(_paragraphs(page.text, titles)):
-                yield Piece(text, opens_page=n == 0, aside=is_displayed(text), noted=noted)
+                aside = is_displayed(text) or (is_strange and is_short)
+                yield Piece(text, None, n == 0, aside, is_strange and not is_short, noted)
         yield from page.below
 
 
@@ -105,7 +108,9 @@ def _label_page(text: str) -> Label | None:
     if title := _LIST_TITLE.match(text):
         return Label(_LISTS[title[1]], f"the page is headed {title[1]}")
     prices = _PRICE.findall(text)
-    if len(prices) >= LEAST_PRICES and any("vo" in price for price in prices):
+    if len(prices) >= max(LEAST_PRICES, len(text) / PRICE_EVERY) and any(
+        "vo" in price for price in prices
+    ):
         return Label(Kind.ADVERT, "a page of books with their sizes and prices")
     return furniture.label_stray(text)
 
@@ -124,8 +129,8 @@ class _Top:
     def __init__(self, text: str) -> None:
         self.words = words = text.split(" ", HEAD_WORDS + 2)[: HEAD_WORDS + 2]
         self.start = self.stop = int(is_number(words[0]))
-        opening = words[self.start : self.start + 2]
-        self.capitals = is_capitals("".join(opening[: 1 + (len("".join(opening[:1])) < 3)]))
+        opening = " ".join(words[self.start :])
+        self.capitals = is_capitals(opening[: max(opening.find(" ", 3), 0) or None])
         while self.stop < min(len(words), HEAD_WORDS) and self._belongs(self.stop):
             self.stop += 1
         self.number = page_number(words[0])
@@ -133,16 +138,13 @@ class _Top:
             self.number = page_number(words[self.stop])
 
     def _belongs(self, at: int) -> bool:
-        word = self.words[at]
-        if page_number(word) is not None or furniture.DIVISION.match(
-            " ".join(self.words[at : at + 3])
-        ):
+        word, rest = self.words[at], " ".join(self.words[at : at + 3])
+        if page_number(word) is not None or furniture.DIVISION.match(rest):
             return False
-        if self.capitals:
-            return sum(map(str.isupper, word)) >= sum(map(str.islower, word)) and word[
-                0
-            ] not in '"“' * (at > self.start)
-        return word[0].isupper() or (at > self.start and word in _MINOR_WORDS)
+        if not self.capitals:
+            return word[0].isupper() or (at > self.start and word in _MINOR_WORDS)
+        opens_speech = at > self.start and word[0] in '"“'
+        return not opens_speech and sum(map(str.isupper, word)) >= sum(map(str.islower, word))
 
     def key(self, stop: int) -> str:
         return head_key(self.words[self.start : stop])
@@ -194,21 +196,22 @@ def _end_of_head(top: _Top, uses: Counter[str], numbered: bool) -> int:
     if numbered and not top.start:
         return top.stop
     if not top.capitals:
-        return next(
-            (e for e in ends if uses[top.key(e)] >= LEAST_HEAD_USES and len(top.key(e)) > 5), 0
-        )
+        usual_ends = (end for end in ends if uses[top.key(end)] >= LEAST_HEAD_USES)
+        return next((end for end in usual_ends if len(top.key(end)) > SHORTEST_TITLE), 0)
     if repeated := [end for end in ends if uses[top.key(end)] > 1]:
         return repeated[0]
     usual = [key for key, n in uses.most_common(NEARBY) if n > 1]
     alike = {e: furniture.likeness(top.key(e), usual) for e in range(top.start + 1, top.stop + 1)}
     if any(alike.values()):
         return max(alike, key=alike.__getitem__)
-    if ends and (numbered or top.words[ends[0] : ends[0] + 1] > ["a"]):
+    # Capitals that a small letter follows stand in the middle of a sentence.
+    if ends and (numbered or "".join(top.words[ends[0] :])[:1].islower()):
         return ends[0] if ends[0] == top.stop else ends[-1]
     return 0
 
 
-def _take_feet(pages: Sequence[_Page]) -> None:
+def _take_signatures(pages: Sequence[_Page]) -> None:
+    """A bare number at the foot is taken only if it counts on with the pages or the gatherings."""
     numbers = {}
     for page in pages:
         if signature := _SIGNATURE.search(page.text, max(len(page.text) - 30, 0)):
@@ -227,18 +230,24 @@ def _take_feet(pages: Sequence[_Page]) -> None:
                 for way in (-1, 1)
             ):
                 page.take_foot(last.start(), furniture.SIGNATURE)
+
+
+def _take_catchwords(pages: Sequence[_Page]) -> None:
     caught = [
         (page, last.start())
-        for page, following in zip(pages, pages[1:], strict=False)
+        for page, following in pairwise(pages)
         if (last := _last_word(page)) and furniture.is_catchword(last[1], following.text)
     ]
     for page, start in caught if len(caught) >= furniture.CATCHWORD_SHARE * len(pages) else ():
         page.take_foot(start, furniture.CATCHWORD)
+
+
+def _take_footnotes(pages: Sequence[_Page]) -> None:
     for page in pages:
         if (
             (sign := furniture.NOTE_SIGN.search(page.text))
             and (note := _NOTE.search(page.text, sign.end()))
-            and page.text.count("*") + page.text.count("†") <= 4
+            and page.text.count("*") + page.text.count("†") <= MOST_NOTE_SIGNS
             and " ' " not in page.text[note.end() :]
         ):
             page.take_foot(note.start(), furniture.FOOTNOTE)
@@ -252,7 +261,7 @@ def _paragraphs(text: str, titles: Counter[str]) -> Iterator[str]:
     """Headings are set apart, and the text between them is broken where the speaker changes."""
     done = 0
     for title in _TITLE.finditer(text):
-        if len(head_key([title[0]])) > 5 and titles[title[0]] <= MOST_TITLE_USES:
+        if len(head_key([title[0]])) > SHORTEST_TITLE and titles[title[0]] <= MOST_TITLE_USES:
             yield from _speeches(text[done : title.start()])
             number = _NUMBER_OF_DIVISION.search(title[0])
             cuts = (number.start(), number.end()) if number else (0, 0)

@@ -1,22 +1,25 @@
 """Rejoining words that the end of a line, or a speck, broke in two."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import compress, count
-from math import exp
-from operator import add
+from itertools import groupby
+from typing import NamedTuple
 
-from cleaners.ocr.channel import LONGEST_WORD, OWN_WORD_USES, Channel
+import numpy as np
+
+from cleaners.ocr.channel import OWN_WORD_USES, Channel
+from cleaners.ocr.confusions import Confusion, is_spelling
 from cleaners.ocr.lexicon import load_lexicon
-from cleaners.ocr.search import common_blanks, near
+from cleaners.ocr.search import common_blanks, known_words, near
+from cleaners.ocr.spellings import LONGEST_WORD, Index, Indexes, Spellings
 from cleaners.ocr.tokens import Fix, Tokens, is_speck
 
 # The kinds of break, as the edits name them.
 LINE_END, HYPHEN, SPACE, SPECK = "line-end hyphen", "stray hyphen", "split word", "misread hyphen"
 _GAPS = {
-    LINE_END: re.compile(r"[-¬‐\u00ad][ \t]*\r?\n[ \t]*|[¬\u00ad] ?"),
+    LINE_END: re.compile(r"[-¬‐\u00ad][ \t\\|■]*\r?\n[ \t]*(?:[\"“\\|^■] )?|[¬\u00ad] ?"),
     HYPHEN: re.compile(r"- ?"),
     SPACE: re.compile(r" {1,2}|[ \t]*\r?\n[ \t]*"),
     SPECK: re.compile(r"[.,*'\"«»](?:[ \t]*\r?\n)?[ \t]*| [.'-]"),
@@ -49,103 +52,143 @@ def closes_up(first: str, second: str, uses: Mapping[str, int]) -> bool:
     return min(len(a), len(b)) < 3 or min(shares.get(a, 0), shares.get(b, 0)) < WORD_SHARE
 
 
+class _Option(NamedTuple):
+    """The word at this index and the next may be one."""
+
+    at: int
+    kind: str
+    whole: str
+    chance: float  # that the one word was printed, and broken so
+    apart: float  # that the two were, were they unrelated
+    habit: float = 0.0  # or that the author writes them so
+    rule: str = ""
+
+
 class Breaks:
-    """Joins a book's broken words in its `tokens`, and keeps the `fixes` that say so."""
+    """Joins a book's broken words in its `tokens`."""
 
     def __init__(self, tokens: Tokens) -> None:
         self.tokens, self.lexicon = tokens, load_lexicon()
-        self.fixes: dict[int, Fix] = {}
         self._rates = dict.fromkeys(_GAPS, 0.0)
 
     def close_line_ends(self) -> None:
         """Close each hyphen at the end of a line, unless the word is a compound."""
-        tokens, words, gaps = self.tokens, self.tokens.words, self.tokens.gaps
-        hyphens = {gap for gap in set(gaps) if _kind(gap) == LINE_END}
-        if not hyphens:
+        tokens = self.tokens
+        if not len(at := self._before(lambda gap: _kind(gap) == LINE_END)):
             return
-        places = list(compress(count(), map((hyphens | {"-"}).__contains__, gaps)))
-        uses = dict(tokens.uses)
-        uses.update(Counter(f"{words[i - 1]}-{words[i]}" for i in places if gaps[i] == "-"))
-        for i in places:
-            at = tokens.preceding(i)
-            if (
-                gaps[i] != "-"
-                and len(words[at]) < LONGEST_WORD
-                and closes_up(words[at], words[i], uses)
-            ):
-                self._join(at, Fix(words[at] + words[i], LINE_END, 1.0))
+        compounds = self._before("-".__eq__)
+        uses = dict.copy(tokens.uses)
+        uses.update(Counter(f"{a}-{b}" for _, a, b, _ in self._pairs(compounds)))
+        tokens.join(
+            {
+                i: Fix(first + second, LINE_END, 1.0)
+                for i, first, second, _ in self._pairs(at)
+                if closes_up(first, second, uses)
+            }
+        )
 
     def join_pieces(self) -> None:
         """Join each pair of pieces that is likelier one word than two: "dis covered"."""
-        words, uses, size = self.tokens.words, self.tokens.uses, self.tokens.size
-        found = self._pairs_that_spell_words()
-        pairs = Counter((words[i], words[i + 1], kind) for i, kind in found)
-        self._estimate_rates(pairs)
-        for i, kind in found:
-            first, second, rate = words[i], words[i + 1], self._rates[kind]
-            if not (first and second and rate):
+        uses, size = self.tokens.uses, self.tokens.size
+        places = defaultdict[tuple[str, str, str], list[int]](list)
+        for i, first, second, gap in self._pairs(self._pairs_that_spell_words()):
+            if (kind := _kind(gap)) and kind != LINE_END and not first[-1].isdigit():
+                places[first, second, kind].append(i)
+        self._estimate_rates(places)
+        chances = self.lexicon.chances(piece.lower() for pair in places for piece in pair[:2])
+        options = []
+        for (first, second, kind), found in places.items():
+            whole, rate = first + second, self._rates[kind]
+            if whole not in self.lexicon.forms and not (uses[whole] > 1 and whole.istitle()):
                 continue
-            whole = first + second
             chance = (self._share(whole) + uses.get(whole, 0) / size) / 2
             chance *= rate if len(first) > 1 and len(second) > 1 else rate / 10
-            apart = self.lexicon.chance(first.lower()) * self.lexicon.chance(second.lower())
-            habit = 0.0  # an author who writes "any thing" does so again and again
-            if rate < HABITUAL_RATE or not self._has_fragment(first, second):
-                habit = max(pairs[first, second, kind] - 1 - 4 * chance * size, 0) / size
+            apart, habit = chances[first.lower()] * chances[second.lower()], 0.0
+            # An author who writes "any thing" does so again and again.
+            if (
+                rate < HABITUAL_RATE
+                or min(self._share(first), self._share(second)) > COMMON_SHARE / 2
+            ):
+                habit = max(len(found) - 1 - 4 * chance * size, 0) / size
             if chance > max(apart / 100, habit / 10):
-                odds = self._odds(i, kind, whole, chance, apart, habit)
-                if odds > LEAST_ODDS:
-                    self._join(i, Fix(whole, kind, odds / (1 + odds)))
+                options += [_Option(i, kind, whole, chance, apart, habit) for i in found]
+        options.sort()
+        self.tokens.join(
+            {
+                option.at: Fix(option.whole, option.kind, round(odds / (1 + odds), 3))
+                for option, odds in zip(options, self._odds(options), strict=True)
+                if odds > LEAST_ODDS
+            }
+        )
 
     def join_misread_pieces(self, channel: Channel) -> None:
         """Join pieces that make a word once a confusion is undone: "thei e", "con siderahle"."""
-        words, gaps, uses = self.tokens.words, self.tokens.gaps, self.tokens.uses
-        pieces = {w for w in channel.unknown if uses[w] <= OWN_WORD_USES} - channel.respelt.keys()
-        pieces.update("bcdefghijklmnopqrstuvwxyz1")
-        for i in sorted({i - back for i in self.tokens.places(pieces) for back in (0, 1)}):
-            first, second, gap = words[i], words[i + 1], gaps[i + 1]
-            if not first or not second[:1].islower() or len(first + second) > LONGEST_WORD:
-                continue
+        options = self._misread_options(channel)
+        fixes = {}
+        for at, group in groupby(zip(self._odds(options), options, strict=True), lambda r: r[1].at):
+            rivals = list(group)
+            odds, best = max(rivals)
+            if (confidence := odds / (1 + sum(row[0] for row in rivals))) > LEAST_CONFIDENCE:
+                fixes[at] = Fix(best.whole, f"{best.kind}, {best.rule}", round(confidence, 3))
+        self.tokens.join(fixes)
+
+    def _misread_options(self, channel: Channel) -> list[_Option]:
+        tokens, share = self.tokens, self._share
+        pieces = [
+            w
+            for w in channel.unknown
+            if channel.uses[w] <= OWN_WORD_USES and w not in channel.respelt
+        ]
+        is_piece = tokens.among([*pieces, *"bcdefghijklmnopqrstuvwxyz1"])
+        sizes = tokens.ends[1:] - tokens.starts[:-1]
+        at = np.flatnonzero((is_piece[1:] | is_piece[:-1]) & (sizes <= LONGEST_WORD))
+        tries = []
+        for i, first, second, gap in self._pairs(at):
             kind = SPECK if gap != "-" and is_speck(gap) else _kind(gap)
-            if kind and kind != LINE_END and (options := self._joined(i, kind, channel)):
-                apart = _uses_apart(first, channel) * _uses_apart(second, channel) / channel.size**2
-                odds = [self._odds(i, kind, word, chance, apart) for word, chance, _ in options]
-                word, _, rule = options[odds.index(max(odds))]
-                if (confidence := max(odds) / (1 + sum(odds))) > LEAST_CONFIDENCE:
-                    self._join(i, Fix(word, f"{kind}, {rule}", confidence))
+            if not kind or kind == LINE_END or not second[0].islower():
+                continue
+            if len(first) > 1 and len(second) > 1 and share(first + second):
+                continue
+            if gap == " " or is_speck(gap):  # the gap may be part of a broken letter
+                tries.append((i, kind, first, gap, second))
+            if (
+                self._rates[kind] > HABITUAL_RATE
+                and max(share(first), share(second)) < COMMON_SHARE
+            ):
+                tries.append((i, kind, first, "", second))
+        spellings = list({first + gap + second: None for _, _, first, gap, second in tries})
+        found, options = near(spellings, common_blanks(), channel.model), []
+        for i, kind, first, gap, second in tries:
+            for word, (how,) in found.get(first + gap + second, ()):
+                without_gap = Confusion(how.seen.replace(gap, ""), how.meant)
+                is_new = word not in (first, second) and how.seen != " "
+                if gap in how.seen and is_new and not (gap and is_spelling(without_gap)):
+                    chance = channel.rate(how) * channel.printed(word) / channel.size
+                    chance *= 1.0 if gap else self._rates[kind]
+                    apart = _share_apart(first, channel) * _share_apart(second, channel)
+                    options.append(_Option(i, kind, word, chance, apart, rule=str(how)))
+        return options
 
-    def _joined(self, i: int, kind: str, channel: Channel) -> list[tuple[str, float, str]]:
-        """The words that this piece and the next may be, with the chance of each and its rule."""
-        first, second = self.tokens.words[i : i + 2]
-        gap, blanks, found = self.tokens.gaps[i + 1], common_blanks(), []
-        if len(first) > 1 and len(second) > 1 and self._share(first + second):
-            return []
-        if gap == " " or is_speck(gap):  # the gap is part of a broken letter
-            for word, (how,) in near(first + gap + second, blanks, channel.model, len(first)):
-                if gap in how.seen and how.seen != " ":
-                    found.append((word, how, 1.0))
-        rate = self._rates[kind]
-        if rate > HABITUAL_RATE and max(self._share(first), self._share(second)) < COMMON_SHARE:
-            found += [(w, how, rate) for w, (how,) in near(first + second, blanks, channel.model)]
-        return [
-            (word, rate * channel.rate(how) * channel.printed(word) / channel.size, str(how))
-            for word, how, rate in found
-            if word != first and word != second
-        ]
+    def _before(self, test: Callable[[str], bool]) -> Indexes:
+        """The words that a gap of this sort parts from the next."""
+        return np.flatnonzero(self.tokens.of_gaps(test)[1:-1])
 
-    def _pairs_that_spell_words(self) -> list[tuple[int, str]]:
-        words, gaps, forms = self.tokens.words, self.tokens.gaps, self.lexicon.forms
-        names = {w for w, n in self.tokens.uses.items() if n > 1 and w not in forms and w.istitle()}
-        # Copying the lexicon costs as much as reading a chapter, so a short text does without.
-        wholes = forms | names if len(words) > len(forms) / 10 else forms
-        return [
-            (i, kind)
-            for i in compress(count(), map(wholes.__contains__, map(add, words, words[1:])))
-            if words[i] and words[i + 1] and not words[i].isdigit()
-            if (kind := _kind(gaps[i + 1])) and kind != LINE_END
-        ]
+    def _pairs(self, at: Indexes) -> Iterator[tuple[int, str, str, str]]:
+        """Each index, with its word, the next word and the gap between."""
+        tokens = self.tokens
+        return zip(
+            at.tolist(), tokens.words(at), tokens.words(at + 1), tokens.gaps(at + 1), strict=True
+        )
 
-    def _estimate_rates(self, pairs: Mapping[tuple[str, str, str], int]) -> None:
+    def _pairs_that_spell_words(self) -> Indexes:
+        tokens = self.tokens
+        names = [w.lower() for w, n in tokens.uses.items() if n > 1 and w.istitle()]
+        spellings = Spellings([word.lower() for word in tokens.vocabulary])
+        joined = spellings.joined(tokens.ids[:-1], tokens.ids[1:])
+        indexes = known_words(), Index(Spellings(names).hashes)
+        return np.union1d(*(index.find(joined)[0] for index in indexes))
+
+    def _estimate_rates(self, pairs: Iterable[tuple[str, str, str]]) -> None:
         """From the pairs that can only be one word, how often the book has each kind of break."""
         shown = Counter(
             kind
@@ -159,20 +202,21 @@ class Breaks:
         if self._rates[HYPHEN] < HABITUAL_RATE:
             self._rates[HYPHEN] = 0.0
 
-    def _odds(
-        self, i: int, kind: str, whole: str, chance: float, apart: float, habit: float = 0.0
-    ) -> float:
-        """For this piece and the next being `whole`, with the words on either side in view."""
-        tokens, affinity = self.tokens, self.lexicon.affinity
-        left, right = tokens.before(i).lower(), tokens.after(i + 1).lower()
-        a, b, whole = tokens.words[i].lower(), tokens.words[i + 1].lower(), whole.lower()
-        apart *= SPECK_SHARE if kind == SPECK else exp(affinity(a, b))
-        if kind == HYPHEN:
-            apart = COMPOUND_SHARE * apart + self._share(f"{a}-{b}")
-        fit = (
-            affinity(left, whole) + affinity(whole, right) - affinity(left, a) - affinity(b, right)
-        )
-        return chance * exp(fit) / (apart + habit + 1e-16)
+    def _odds(self, options: Sequence[_Option]) -> list[float]:
+        """For each option against the two words, with the words on either side in view."""
+        if not options:
+            return []
+        tokens, lexicon = self.tokens, self.lexicon
+        at, kinds, wholes, chance, apart, habit, _ = map(np.array, zip(*options, strict=True))
+        firsts, seconds = tokens.words(at), tokens.words(at + 1)
+        a, b, whole = map(lexicon.rows, (firsts, seconds, wholes.tolist()))
+        left, right = map(lexicon.rows, tokens.neighbours(at, at + 1))
+        apart *= np.where(kinds == SPECK, SPECK_SHARE, np.exp(lexicon.affinity(a, b)))
+        for n in np.flatnonzero(kinds == HYPHEN):
+            apart[n] = COMPOUND_SHARE * apart[n] + self._share(f"{firsts[n]}-{seconds[n]}")
+        fit = lexicon.fit(left, whole, whole, right) - lexicon.fit(left, a, b, right)
+        odds: list[float] = (chance * np.exp(fit) / (apart + habit + 1e-16)).tolist()
+        return odds
 
     def _share(self, word: str) -> float:
         return self.lexicon.shares.get(word.lower(), 0.0)
@@ -180,12 +224,9 @@ class Breaks:
     def _has_fragment(self, first: str, second: str) -> bool:
         return self._share(first) < WORD_SHARE or self._share(second) < WORD_SHARE
 
-    def _join(self, i: int, fix: Fix) -> None:
-        self.tokens.join(i, fix.word)
-        self.fixes[i] = fix
 
-
-def _uses_apart(word: str, channel: Channel) -> float:
-    """How often the book would have this as a word of its own, read rightly or not."""
+def _share_apart(word: str, channel: Channel) -> float:
+    """The share of the book that this would be as a word of its own, read rightly or not."""
     suspect = channel.suspects.get(word)
-    return suspect.innocent + suspect.expected if suspect else channel.innocent_uses(word)
+    uses = suspect.innocent + suspect.expected if suspect else channel.innocent_uses(word)
+    return uses / channel.size

@@ -4,19 +4,26 @@ The rates are estimated from the book's own unknown words by expectation-maximis
 someone could have meant is no evidence for itself, so several different words must show a confusion.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from math import exp, prod
 from operator import attrgetter
 
-from cleaners.ocr.confusions import Confusion, has_proper_case, is_garbled, old_spelling_key
-from cleaners.ocr.lexicon import load_lexicon
+from cleaners.ocr.confusions import (
+    RUN_TOGETHER,
+    Confusion,
+    has_proper_case,
+    is_garbled,
+    old_spelling_key,
+    swaps_vowels,
+)
+from cleaners.ocr.lexicon import NAME_SHARE, load_lexicon
 from cleaners.ocr.model import TYPICAL_DAMAGE, Model
 from cleaners.ocr.search import (
+    Blanks,
     Candidate,
-    blanks_in,
     common_blanks,
     near,
     splits,
@@ -24,8 +31,8 @@ from cleaners.ocr.search import (
     undone,
     without_strays,
 )
+from cleaners.ocr.spellings import LONGEST_WORD
 
-LONGEST_WORD = 24
 LEXICON_WORDS = 40_000  # in judging how common a word is, the lexicon weighs as much as this many
 OWN_WORD_USES = 3  # a name used this often is a word of the book, whatever the lexicon says
 ODD_CASE = 1e-4  # the chance that a writer meant wiU
@@ -39,7 +46,7 @@ PRIOR_STRENGTH = 0.5  # how many misread words the typical rate is worth
 PAST_EXPLAINING = 1e-7  # a reading that would explain fewer uses than this explains nothing
 STRONG_RATE = 0.001  # a confusion this frequent is also tried twice, and for rare words
 RAMPANT_RATE = 0.01  # and one this frequent, beside any other
-STRONG_CONFUSIONS = 20
+STRONG_CONFUSIONS, DOUBLED_CONFUSIONS = 20, 10
 TYPICAL_CONFUSIONS = 50  # tried on real words, even if this book has not shown them
 # Only the commonest words are taken to be misread as other real words; more, if it is rampant.
 TWIN_WORDS = {False: 500, True: 4000}
@@ -87,7 +94,7 @@ class Channel:
     """Fitted to the words of one book. `suspects` have their best readings, best first."""
 
     def __init__(self, uses: Counter[str], model: Model) -> None:
-        self.uses, self.size = uses, uses.total()
+        self.uses, self.size = uses, sum(uses.values())
         self.model, self.lexicon = model, load_lexicon()
         self.damage = TYPICAL_DAMAGE / 2
         self.suspects: dict[str, Suspect] = {}
@@ -102,13 +109,9 @@ class Channel:
             for word in filterfalse(self.lexicon.forms.__contains__, uses)
             if not (word.lower() in shares and has_proper_case(word)) and not word.isdigit()
         ]
+        self._chances = self.lexicon.chances(map(str.lower, self.unknown))
         self.respelt = self._find_respellings()
         self._respelling = sum(uses[w] for w in self.respelt if w.islower()) / self.size
-        self._names = {
-            word.lower(): None
-            for word in self.unknown
-            if uses[word] >= OWN_WORD_USES and word.istitle() and word.isalpha()
-        }
         words = [word for word in self.unknown if len(word) <= LONGEST_WORD]
         self._suspect_non_words(words)
         self._estimate()
@@ -137,21 +140,24 @@ class Channel:
         own = suspect.evidence or _NO_EVIDENCE
         return max(min(self._evidence.get(c, 0) - own.get(c, 0) for c in reading.confusions), 0)
 
+    def chance(self, word: str) -> float:
+        """The share of a proofread book's words that would be this one, in any case."""
+        lower = word.lower()
+        known = self.lexicon.shares.get(lower) or self._chances.get(lower)
+        return known or self.lexicon.chances([lower])[lower]
+
     def printed(self, word: str) -> float:
-        """How often a word, or a pair, was printed: by the lexicon and by the book itself."""
+        """How often a word was printed: by the lexicon and by the book itself."""
         if (uses := self._printed.get(word)) is None:
-            lexicon, (first, _, second) = self.lexicon, word.partition(" ")
-            uses = LEXICON_WORDS * lexicon.chance(first.lower()) * lexicon.case_share(first)
-            uses = (uses + self.uses.get(first, 0)) / (1 + LEXICON_WORDS / self.size)
-            if second := second.lower():
-                uses *= lexicon.shares[second] * exp(lexicon.affinity(first.lower(), second))
+            uses = LEXICON_WORDS * self.chance(word) * self.lexicon.case_share(word)
+            uses = (uses + self.uses.get(word, 0)) / (1 + LEXICON_WORDS / self.size)
             self._printed[word] = uses
         return uses
 
     def innocent_uses(self, word: str) -> float:
         """How many uses of this spelling the book would have had if it were not damaged."""
         lexicon, lower = self.lexicon, word.lower()
-        chance = lexicon.chance(lower) + 3 * self._respelling * self.respelt.get(word, 0.0)
+        chance = self.chance(word) + 3 * self._respelling * self.respelt.get(word, 0.0)
         if not has_proper_case(word):
             return self.size * chance * ODD_CASE
         if lower not in lexicon.dictionary:
@@ -175,16 +181,23 @@ class Channel:
                 odds = max(r.printed * prod(typical(c, 0) for c in r.confusions) for r in readings)
                 suspect.notoriety = max(suspect.notoriety, odds / suspect.innocent)
 
-    def _suspect_non_words(self, words: Iterable[str]) -> None:
-        common, names, model = common_blanks(), blanks_in(self._names), self.model
+    def _suspect_non_words(self, words: Sequence[str]) -> None:
+        found, capitalised = (
+            near(words, common_blanks(), self.model),
+            list(filterfalse(str.islower, words)),
+        )
+        names = [
+            word.lower()
+            for word in capitalised
+            if self.uses[word] >= OWN_WORD_USES and word.istitle() and word.isalpha()
+        ]
+        as_names = near(capitalised, Blanks(names), self.model)
         for word in words:
-            found = near(word, common, model)
-            if not word.islower():
-                found += near(word, names, model)
+            candidates = found.get(word, []) + as_names.get(word, [])
             if is_garbled(word):
-                found += without_strays(word, model)
-            if found:
-                self._suspect(word, found)
+                candidates += without_strays(word, self.model)
+            if candidates:
+                self._suspect(word, candidates)
 
     def _weigh(self, suspect: Suspect) -> None:
         own, rate, total = suspect.evidence or _NO_EVIDENCE, self.rate, 0.0
@@ -225,30 +238,45 @@ class Channel:
         shown = sorted(self._evidence, key=self._evidence.__getitem__, reverse=True)
         strong = [c for c in shown if c.seen and self.rate(c) > STRONG_RATE][:STRONG_CONFUSIONS]
         rampant = {c for c in strong if self.rate(c) > RAMPANT_RATE}
-        shares, blanks, uses = self.lexicon.shares, common_blanks(), self.uses
+        lexicon, uses, suspects = self.lexicon, self.uses, self.suspects
+        words = [w for w in words if w not in suspects or suspects[w].expected <= EXPLAINED]
+        found: dict[str, dict[str, tuple[Confusion, ...]]] = defaultdict(dict)
+        halves = []
         for word in words:
-            suspect = self.suspects.get(word)
-            if suspect and suspect.expected > EXPLAINED:
-                continue
-            found = dict(splits(word))
             for half, how in undone(word, strong):
                 if (
-                    half.lower() in shares
-                    or uses.get(half)
+                    half.lower() in lexicon.shares
+                    or half in uses
                     or (how[0] in rampant and is_garbled(word))
                 ):
                     if not is_garbled(half):
-                        found.setdefault(half, how)
+                        found[word].setdefault(half, how)
                 elif how[0] in rampant:
-                    for whole, more in near(half, blanks, self.model):
-                        found.setdefault(whole, how + more)
+                    halves.append((word, half, how))
                 else:
-                    for whole, more in undone(half, strong):
-                        if whole in self.lexicon.forms:
-                            found.setdefault(whole, how + more)
-            for reading in suspect.readings if suspect else ():
-                found.pop(reading.word, None)
-            self._suspect(word, found.items())
+                    for whole, more in undone(half, strong[:DOUBLED_CONFUSIONS]):
+                        if whole in lexicon.forms:
+                            found[word].setdefault(whole, how + more)
+        rest = list({half: None for _, half, _ in halves if len(half) <= LONGEST_WORD})
+        wholes = near(rest, common_blanks(), self.model)
+        for word, half, how in halves:
+            for whole, more in wholes.get(half, ()):
+                found[word].setdefault(whole, how + more)
+        for word, candidates in found.items():
+            for reading in suspects[word].readings if word in suspects else ():
+                candidates.pop(reading.word, None)
+            self._suspect(word, candidates.items())
+        self._suspect_pairs(words)
+
+    def _suspect_pairs(self, words: Sequence[str]) -> None:
+        lexicon, found = self.lexicon, list(splits(words))
+        rows = (lexicon.rows(row[side] for row in found) for side in (1, 2))
+        for (word, first, second), affinity in zip(
+            found, lexicon.affinity(*rows).tolist(), strict=True
+        ):
+            pair, share = f"{first} {second}", self.chance(second)
+            self._printed[pair] = self.printed(first) * share * exp(affinity)
+            self._suspect(word, [(pair, (RUN_TOGETHER,))])
 
     def _suspect_real_words(self) -> None:
         shown = [confusion for confusion, n in self._evidence.items() if n > 1.5]
@@ -270,18 +298,27 @@ class Channel:
             floor = LEAST_ODDS * max(suspect.innocent / suspect.surprise, suspect.expected)
             best: dict[str, Reading] = {}
             for reading in sorted(suspect.readings, key=attrgetter("expected"), reverse=True):
-                if reading.expected > floor and self._is_word(reading.word, word):
+                if (
+                    reading.expected > floor
+                    and self._is_word(reading.word, word)
+                    and not self._is_other_name(reading, word)
+                ):
                     best.setdefault(reading.word, reading)
             if best:
                 suspect.readings = list(best.values())[:BEST_READINGS]
                 narrowed[word] = suspect
         self.suspects = narrowed
 
+    def _is_other_name(self, reading: Reading, seen: str) -> bool:
+        """Olmeta and Olmeto may be two places, and Sampieri the family of Sampiero."""
+        is_name = seen.istitle() and self.lexicon.capital_share(reading.word.lower()) > NAME_SHARE
+        return is_name and any(map(swaps_vowels, reading.confusions))
+
     def _is_word(self, word: str, seen: str) -> bool:
-        """Whether `seen` may become `word`: a word of the book's must be sound and commoner."""
+        """Whether `seen` may become `word`: a word of the book's must be sound, and no rarity."""
         if word.lower() in self.lexicon.shares or " " in word:
             return word != seen
         suspect = self.suspects.get(word)
         if suspect and suspect.guilt > 0.5 and all(r.word != seen for r in suspect.readings):
             return False
-        return is_garbled(seen) or self.uses[word] > self.uses[seen]
+        return is_garbled(seen) or self.uses[word] > min(self.uses[seen], OWN_WORD_USES)

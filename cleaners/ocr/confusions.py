@@ -49,7 +49,7 @@ RUN_TOGETHER = Confusion("", " ")
 
 def has_proper_case(word: str) -> bool:
     """False for wiU and tHe."""
-    return word.islower() or _PROPER_CASE.fullmatch(word) is not None
+    return word[1:].islower() or _PROPER_CASE.fullmatch(word) is not None
 
 
 def is_garbled(word: str) -> bool:
@@ -65,38 +65,39 @@ def is_spelling(confusion: Confusion) -> bool:
     if not meant:  # a letter too many: hee, olde, sitt
         return confusion.seen.islower() and seen.isalpha()
     # Verse and dialect put an apostrophe for a letter (o'er, lov'd); editions differ in accents.
-    return seen == "'" or (meant == "'" and seen.isalpha()) or not meant.isascii()
+    return (
+        seen in ("'", "'d", "'s", "'t") or (meant == "'" and seen.isalpha()) or not meant.isascii()
+    )
 
 
-@lru_cache(maxsize=1 << 12)
 def swaps_vowels(confusion: Confusion) -> bool:
     """Whether a dialect could have done the same: fathur, gethered."""
     return all(confusion) and _VOWELS.issuperset(confusion.seen + confusion.meant)
 
 
-def likeness(confusion: Confusion) -> float:
-    """How alike the two sides look, from 0 to 1, for a confusion that no scan has shown yet."""
-    seen, meant = confusion
+def likeness(seen: str, meant: str) -> float:
+    """How alike the two look, from 0 to 1, for a confusion that no scan has shown yet."""
     if not seen or not meant:
         return 0.1 if seen and not seen.isalpha() and seen not in "' " else 0.0
-    slack = abs(_width(seen) - _width(meant))
-    if slack > 1 or is_spelling(confusion) or swaps_vowels(confusion):
+    (width, tall, deep), (other_width, other_tall, other_deep) = _shape(seen), _shape(meant)
+    slack, misfits = abs(width - other_width), (tall != other_tall) + (deep != other_deep)
+    if slack > 1 or is_spelling(confusion := Confusion(seen, meant)) or swaps_vowels(confusion):
         return 0.0
     if len(seen) == 1 and unicodedata.normalize("NFD", seen)[0] == meant:
         return 1.0  # a speck read as an accent
     if seen[0].lower() == meant[0].lower() or seen[-1].lower() == meant[-1].lower():
         # A smaller confusion says the same, unless this one is a letter and a speck: y7, w^.
         return 0.3 if seen[0] == meant and not seen[1:].isalpha() else 0.0
-    misfits = sum(reach.isdisjoint(seen) != reach.isdisjoint(meant) for reach in (_TALL, _DEEP))
     if seen.isalpha():  # letters have shapes of their own to answer for; symbols are any blot
         return 0.3 * 0.4 ** (slack + 2 * misfits + len(seen) - 1)
     return 0.4 ** (slack + misfits + len(seen) - 1)
 
 
-@lru_cache(maxsize=1 << 12)
-def _width(letters: str) -> int:
-    """In upright strokes, roughly."""
-    return sum(1 if c in _NARROW else 3 if c in "mwMW" else 2 for c in letters)
+@lru_cache(maxsize=1 << 14)
+def _shape(letters: str) -> tuple[int, bool, bool]:
+    """Their width in upright strokes, roughly, and whether they reach above and below the rest."""
+    width = sum(1 if c in _NARROW else 3 if c in "mwMW" else 2 for c in letters)
+    return width, not _TALL.isdisjoint(letters), not _DEEP.isdisjoint(letters)
 
 
 def old_spelling_key(word: str) -> str:

@@ -1,20 +1,22 @@
 """Estimating how much of a book is misread, and which paragraphs are past mending."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
+
+import numpy as np
 
 from cleaners.book import Kind, Mark
 from cleaners.ocr.confusions import is_garbled
 from cleaners.ocr.lexicon import load_lexicon
-from cleaners.ocr.tokens import Tokens, count_words
+from cleaners.ocr.spellings import Floats
+from cleaners.ocr.tokens import Tokens
 
 # Names, dialect and Latin cost about 2.5 nats a letter, and noise twice that.
 NOISE_COST = 4.0
 MOST_NOISE_USES = 3  # noise does not repeat itself
 BEYOND_REPAIR = 0.25  # of a paragraph's words, still misread: a reader loses the thread
-LONGEST_NOISE = 30  # characters a word, to rule most paragraphs out without counting their words
 LEAST_NOISE = 3  # words, so that one bad word does not cost a short speech
 
 # Sums, fractions, ordinals and their like: £200, 5s, 1/2, 3rd, 45°, &c.
@@ -27,38 +29,26 @@ class Cut(NamedTuple):
     misread: float
 
 
-def is_noise(word: str) -> bool:
-    """Whether this is no word in any spelling: it is garbled, or no tongue could say it."""
-    lexicon, lower = load_lexicon(), word.lower()
-    if is_garbled(word):
-        return not _FIGURE.fullmatch(word)
-    if len(word) == 1:
-        return False
-    return lower not in lexicon.shares and lexicon.spelling_cost(lower) > NOISE_COST * (
-        len(word) + 1
-    )
+def noise_in(tokens: Tokens, unknown: Sequence[str]) -> Floats:
+    """For each word of the book, 1 if it is no word in any spelling, and else 0.
+
+    It is garbled, or no tongue could say it.
+    """
+    garbled = set(filter(is_garbled, unknown))
+    rare = [
+        w for w in unknown if tokens.uses[w] <= MOST_NOISE_USES and len(w) > 1 and w not in garbled
+    ]
+    costs = load_lexicon().letters.costs([word.lower() for word in rare]).tolist()
+    noise = [w for w, cost in zip(rare, costs, strict=True) if cost > NOISE_COST * (len(w) + 1)]
+    return tokens.among([*noise, *filterfalse(_FIGURE.fullmatch, garbled)]).astype(float)
 
 
-def noise_in(tokens: Tokens, unknown: Iterable[str]) -> dict[int, float]:
-    """The indexes of the words that are surely misread, each with a chance of 1."""
-    noise = {
-        word
-        for word in unknown
-        if (tokens.uses[word] <= MOST_NOISE_USES or is_garbled(word)) and is_noise(word)
-    }
-    return dict.fromkeys(tokens.places(noise), 1.0)
-
-
-def beyond_repair(tokens: Tokens, misread: Mapping[int, float]) -> Iterator[Cut]:
-    """The paragraphs that are too damaged to keep. `misread` is each index's chance of being so."""
-    indexes = sorted(misread)
-    counts: dict[int, float] = defaultdict(float)
-    for i, (place, _) in zip(indexes, tokens.locate(indexes), strict=True):
-        counts[place] += misread[i]
-    for place, count in counts.items():
-        paragraph = tokens.paragraphs[place]
-        if count * LONGEST_NOISE >= BEYOND_REPAIR * len(paragraph.text):
-            words = count_words(paragraph.text)
-            if count >= max(BEYOND_REPAIR * words, min(LEAST_NOISE, words)):
-                rule = f"{count:.0f} of its {words} words are past repair"
-                yield Cut(Mark(paragraph.n, Kind.DAMAGED, rule), words, count)
+def beyond_repair(tokens: Tokens, misread: Floats) -> Iterator[Cut]:
+    """The paragraphs that are too damaged to keep. `misread` is each word's chance of being so."""
+    bounds = tokens.paragraph_bounds()
+    sizes, counts = np.diff(bounds), np.diff(np.append(0, np.cumsum(misread))[bounds]).round(6)
+    limits = np.maximum(BEYOND_REPAIR * sizes, sizes.clip(1, LEAST_NOISE))
+    for place in np.flatnonzero(counts >= limits):
+        words, count = int(sizes[place]), float(counts[place])
+        rule = f"{count:.0f} of its {words} words are past repair"
+        yield Cut(Mark(tokens.paragraphs[place].n, Kind.DAMAGED, rule), words, count)

@@ -4,6 +4,7 @@ The signs are telltales: misreadings of common words (tbe, wiU) and ends of brok
 that proofread books do not have.
 """
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
@@ -13,6 +14,13 @@ from cleaners.book import Paragraph
 from cleaners.ocr.model import Model
 
 STRETCH = 8000  # characters, or about four printed pages
+# A long book is first glanced at: this many characters from each stretch, or more if that makes
+# fewer than LEAST_GLANCED. Even one of the best scans shows half a dozen telltales in so much.
+GLANCE, LEAST_GLANCED, PARTS = 800, 64_000, 6
+LEAST_GLANCE_SCORE = 2
+# Printers break a word at the end of one line in seven, and proofreaders leave only compounds so.
+LEAST_HYPHENS, HYPHENATED_LINES = 5, 0.04
+_BROKEN_WORD = re.compile(r"-(?<=[a-z]-) ?\n")
 SURE_SCORE = 3  # of a sure telltale; any other scores 1, once in a stretch
 LEAST_SCORE = 3
 # A stretch of a proofread book scores 0.05 at worst on average, and one of the best scans 0.7.
@@ -39,6 +47,11 @@ def rough_words(text: str) -> list[bytes]:
 
 def damaged_parts(paragraphs: Sequence[Paragraph], model: Model) -> list[Paragraph]:
     """The paragraphs that are worth repairing: all, some, or for a proofread book none."""
+    if glanced := _glance(paragraphs, model):
+        if sum(glanced) < LEAST_GLANCE_SCORE:
+            return []
+        if min(glanced) >= LEAST_GLANCE_SCORE:
+            return list(paragraphs)
     stretches = list(_stretches(paragraphs, model))
     score = sum(stretch.score for stretch in stretches)
     if score < LEAST_SCORE:
@@ -56,6 +69,29 @@ def damaged_parts(paragraphs: Sequence[Paragraph], model: Model) -> list[Paragra
     return [paragraph for i in sorted(wanted) for paragraph in stretches[i].paragraphs]
 
 
+def _score(text: str, model: Model) -> int:
+    found = model.telltales.intersection(rough_words(text))
+    hyphens = len(_BROKEN_WORD.findall(text))
+    is_hyphenated = hyphens >= LEAST_HYPHENS and hyphens > HYPHENATED_LINES * text.count("\n")
+    return (
+        len(found)
+        + (SURE_SCORE - 1) * len(found & model.sure_telltales)
+        + SURE_SCORE * is_hyphenated
+    )
+
+
+def _glance(paragraphs: Sequence[Paragraph], model: Model) -> list[int]:
+    """The score of a sample of each part of the book; none if it is short enough to read."""
+    text = " ".join([paragraph.text for paragraph in paragraphs])
+    if len(text) < 2 * LEAST_GLANCED:
+        return []
+    starts = range(0, len(text), min(STRETCH, len(text) * GLANCE // LEAST_GLANCED))
+    # The words at each end are cut in two, and would look like telltales.
+    glances = [text[at : at + GLANCE].partition(" ")[2].rpartition(" ")[0] for at in starts]
+    size = -(-len(glances) // PARTS)
+    return [_score(" ".join(glances[at : at + size]), model) for at in range(0, len(starts), size)]
+
+
 def _stretches(paragraphs: Sequence[Paragraph], model: Model) -> Iterator[_Stretch]:
     texts = [paragraph.text for paragraph in paragraphs]
     offsets = list(accumulate(map(len, texts), initial=0))
@@ -63,7 +99,5 @@ def _stretches(paragraphs: Sequence[Paragraph], model: Model) -> Iterator[_Stret
     while start < len(texts):
         end = bisect_left(offsets, offsets[start] + STRETCH, start + 1)
         text = " ".join(texts[start:end])
-        found = model.telltales.intersection(rough_words(text))
-        score = len(found) + (SURE_SCORE - 1) * len(found & model.sure_telltales)
-        yield _Stretch(paragraphs[start:end], len(text) / STRETCH, score)
+        yield _Stretch(paragraphs[start:end], len(text) / STRETCH, _score(text, model))
         start = end

@@ -3,22 +3,24 @@
 The counts in `data/` are made by `scripts/count_words.py`. They are loaded only for a damaged book.
 """
 
-import math
-from array import array
-from bisect import bisect_left
+import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from cleaners.ocr.confusions import old_spelling_key
+from cleaners.ocr.letters import Letters
+from cleaners.ocr.spellings import Floats, Indexes
 
 DATA = Path(__file__).parent / "data"
 
 RARE = "<rare>"  # in the pairs, stands for any word with fewer uses than RARE_BELOW
 RARE_BELOW = 60
-SPELLING_ORDER = 4
 COMMON_WORDS = 24_000  # they are 99% of a book's words
 
+NAME_SHARE = 0.4  # a word that has a capital this often in mid-sentence is a name
 DICTIONARY_USES = 0.3  # credited to a word that only the dictionary has
 # A word that few books use is a name or one author's dialect: however often they use it, it is
 # unlikely in the next book. Its count is capped at this many times its books, squared.
@@ -31,7 +33,8 @@ ALL_CAPITALS_SHARE = 0.01
 OPENING_SHARE = 0.07  # first in a sentence
 ENDINGS, ENDING_SHARE = ("s", "d", "ll", "st"), 0.002  # any word may take one: bailiff's, vex'd
 
-UNSEEN_LETTER_COST = 11.0  # nats, for a character that no word has
+_OLD_VERB = re.compile(r"(.{3,}?)(?:est|eth|(?<=[hkpsx])t)")  # delightest, knockt
+
 MAX_SPELLING_COST = 200.0  # keeps the chance of a line of noise above zero
 PAIR_PRIOR = 0.7  # how many uses of a pair the guess from word classes is worth
 
@@ -39,24 +42,6 @@ PAIR_PRIOR = 0.7  # how many uses of a pair the guess from word classes is worth
 def has_lexicon(language: str) -> bool:
     """Whether OCR repair knows this language. For any other it is off."""
     return language == "en"
-
-
-def letter_runs(word: str) -> list[str]:
-    """Each letter of the word, and its end, with the letters before it."""
-    text = " " * (SPELLING_ORDER - 1) + word + " "
-    return [text[start : start + SPELLING_ORDER] for start in range(len(word) + 1)]
-
-
-class _RunCosts(dict[str, float]):
-    """A back-off model of spelling: minus the log of the chance of a run's last letter."""
-
-    def __init__(self, rows: Iterable[tuple[str, float, float]]) -> None:
-        self._back_offs = {}
-        for run, cost, back_off in rows:
-            self[run], self._back_offs[run] = cost, back_off
-
-    def __missing__(self, run: str) -> float:
-        return self._back_offs.get(run[:-1], 0.0) + self[run[1:]] if run else UNSEEN_LETTER_COST
 
 
 class Lexicon:
@@ -68,11 +53,11 @@ class Lexicon:
 
         table = pl.read_parquet(DATA / "words.parquet")
         words: list[str] = table["word"].to_list()
-        self._counts: list[int] = table["count"].to_list()
-        self._total = sum(self._counts)
+        self.words = words
+        self._counts = table["count"].to_numpy().astype(float)
+        self._total = float(self._counts.sum())
         self._ids = dict(zip(words, range(len(words)), strict=True))
         self._rare = self._ids[RARE]
-        self._classed = (table["count"] >= RARE_BELOW).sum()  # ids from here on are of rare words
         self._capital_shares = (table["capital_percent"] / 100).clip(0.004, 0.99).to_list()
 
         self.dictionary = SpellChecker().word_frequency.dictionary
@@ -84,29 +69,36 @@ class Lexicon:
         self.old_spellings = {old_spelling_key(word): word for word in reversed(self.common)}
 
         pairs = pl.read_parquet(DATA / "pairs.parquet")
-        self._seconds = array("i", pairs["second_step"].cum_sum().to_list())
-        self._pair_counts = array("i", pairs["count"].to_list())
-        self._rows = pairs["first"].search_sorted(pl.Series(range(len(words) + 1))).to_list()
-        self._run_costs = _RunCosts(pl.read_parquet(DATA / "spelling.parquet").iter_rows())
+        firsts = pairs["first"].to_numpy().astype(np.intp)
+        self._pairs = firsts * len(words) + pairs["second_step"].to_numpy().cumsum()
+        self._pair_counts = pairs["count"].to_numpy()
+        # How each common word goes with rare words at large: before them, and after.
+        common = np.flatnonzero(self._counts >= RARE_BELOW)
+        rare = np.full_like(common, self._rare)
+        self._before_rare, self._after_rare = np.ones((2, len(words)))
+        for odds, a, b in (self._before_rare, common, rare), (self._after_rare, rare, common):
+            odds[common] = (self._uses(a, b) + 1) / (self._by_chance(a, b) + 1)
+            odds[self._rare] = 1.0
+        self.letters = Letters(pl.read_parquet(DATA / "spelling.parquet").iter_rows())
 
-        self.affinity = lru_cache(maxsize=1 << 17)(self._affinity)
         self.case_share = lru_cache(maxsize=1 << 15)(self._case_share)
-        self._class_odds = cache(self._odds_of_classes)
 
-    def chance(self, word: str) -> float:
-        """The share of a proofread book's words that would be this one, known or not."""
-        if share := self.shares.get(word):
-            return share
-        if word.isdigit():
-            return NUMBER_SHARE / 10.0 ** min(len(word), 9)
-        stem, _, ending = word.rpartition("'")
-        if stem in self.shares and ending in ENDINGS:
-            return ENDING_SHARE * self.shares[stem]
-        return UNSEEN_SHARE * math.exp(-min(self.spelling_cost(word), MAX_SPELLING_COST))
-
-    def spelling_cost(self, word: str) -> float:
-        """How unlike an English word these letters are: minus the log of their chance."""
-        return sum(map(self._run_costs.__getitem__, letter_runs(word)))
+    def chances(self, words: Iterable[str]) -> dict[str, float]:
+        """The share of a proofread book's words that would be each of these, known or not."""
+        shares = self.shares
+        found = {word: shares.get(word, 0.0) for word in words}
+        unknown = [word for word, share in found.items() if not share]
+        spelt = UNSEEN_SHARE * np.exp(-self.letters.costs(unknown).clip(max=MAX_SPELLING_COST))
+        for word, chance in zip(unknown, spelt.tolist(), strict=True):
+            stem, _, ending = word.rpartition("'")
+            if word.isdigit():
+                chance = NUMBER_SHARE / 10.0 ** min(len(word), 9)
+            elif stem in shares and ending in ENDINGS:
+                chance = ENDING_SHARE * shares[stem]
+            elif (verb := _OLD_VERB.fullmatch(word)) and (past := shares.get(f"{verb[1]}ed")):
+                chance = max(chance, ENDING_SHARE * past)
+            found[word] = chance
+        return found
 
     def capital_share(self, word: str) -> float:
         """How often the word has a capital in the middle of a sentence."""
@@ -124,33 +116,34 @@ class Lexicon:
         share += (1 - share) * OPENING_SHARE
         return share if form[0].isupper() else 1 - share
 
-    def _affinity(self, first: str, second: str) -> float:
-        """The log of how much more often than by chance the one word follows the other."""
-        ids, rare, classed = self._ids, self._rare, self._classed
-        a, b = ids.get(first), ids.get(second)
-        if a is None:
-            a = ids["20"] if first.isdigit() else rare
-        if b is None:
-            b = ids["20"] if second.isdigit() else rare
+    def rows(self, words: Iterable[str]) -> Indexes:
+        """What `affinity` knows these words by, whatever their case. All numbers are alike."""
+        get, rare, number = self._ids.get, self._rare, self._ids["20"]
+        rows = [get(word, number if word.isdigit() else rare) for word in map(str.lower, words)]
+        return np.array(rows, np.intp)
+
+    def affinity(self, a: Indexes, b: Indexes) -> Floats:
+        """The log of how much more often than by chance each `b` follows its `a`."""
+        a_rare, b_rare = a == self._rare, b == self._rare
         # The guess is how the commoner of the two goes with rare words at large.
-        if a != rare and (a < b or b == rare):
-            guess = self._class_odds(a, rare) if a < classed else 1.0
-        else:
-            guess = self._class_odds(rare, b) if b < classed and b != rare else 1.0
-        if a == rare or b == rare:
-            return math.log(guess)
-        by_chance = self._counts[a] * self._counts[b] / self._total
+        guess = np.where(~a_rare & ((a < b) | b_rare), self._before_rare[a], self._after_rare[b])
+        by_chance, uses = self._by_chance(a, b), self._uses(a, b)
         # Pairs that were seen once are not stored, so none stored means none or one.
-        uses = self._uses(a, b) or min(by_chance * guess, 1.0) / 3
-        return math.log((uses + PAIR_PRIOR * guess) / (by_chance + PAIR_PRIOR))
+        uses = np.where(uses, uses, np.minimum(by_chance * guess, 1.0) / 3)
+        odds = (uses + PAIR_PRIOR * guess) / (by_chance + PAIR_PRIOR)
+        return np.log(np.where(a_rare | b_rare, guess, odds))
 
-    def _odds_of_classes(self, a: int, b: int) -> float:
-        return (self._uses(a, b) + 1) / (self._counts[a] * self._counts[b] / self._total + 1)
+    def fit(self, left: Indexes, first: Indexes, last: Indexes, right: Indexes) -> Floats:
+        """How well each run of words, from `first` to `last`, suits the words on either side."""
+        return self.affinity(left, first) + self.affinity(last, right)
 
-    def _uses(self, a: int, b: int) -> int:
-        end = self._rows[a + 1]
-        at = bisect_left(self._seconds, b, self._rows[a], end)
-        return self._pair_counts[at] if at < end and self._seconds[at] == b else 0
+    def _by_chance(self, a: Indexes, b: Indexes) -> Floats:
+        return self._counts[a] * self._counts[b] / self._total
+
+    def _uses(self, a: Indexes, b: Indexes) -> Indexes:
+        wanted = a * len(self._counts) + b
+        at = np.searchsorted(self._pairs, wanted).clip(max=len(self._pairs) - 1)
+        return np.where(self._pairs[at] == wanted, self._pair_counts[at], 0)
 
 
 @cache

@@ -1,15 +1,18 @@
 """Deciding, with its neighbours in view, whether each use of a suspect word is a misreading."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Sequence
 from itertools import filterfalse
-from math import copysign, exp, log, log1p, prod
-from operator import mul
+from math import log, log1p, prod
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cleaners.ocr.channel import Channel, Reading, Suspect
 from cleaners.ocr.confusions import has_proper_case, is_garbled, swaps_vowels
-from cleaners.ocr.model import TYPICAL_DAMAGE
+from cleaners.ocr.lexicon import NAME_SHARE, OPENING_SHARE
+from cleaners.ocr.model import TYPICAL_DAMAGE, Model
+from cleaners.ocr.spellings import Floats, Indexes, runs
 from cleaners.ocr.tokens import PAUSE, STOP, Tokens, is_speck, punctuation
 
 NEIGHBOURS = 6  # on each side, in looking for dialect or another language
@@ -48,54 +51,126 @@ class WordEvidence(NamedTuple):
     book_damage: float
     notorious: float  # how much likelier than a real word this misreading is, in any scan
     notorious_uses: float
+    figure: float  # 1 for I, 0 for O
+    foreign_ending: float  # a last vowel would change
+    initial: float  # only a capital would change, which names differ by less than by other letters
+    fewer_meant: float  # the book has the word less often than this spelling
 
 
 class PlaceEvidence(NamedTuple):
-    """For that reading, in one place."""
+    """For that reading in one place, with an item for each place."""
 
-    meant_fits: float  # with the words on either side
-    seen_fits: float
-    capital: float  # how much better the reading suits its place for having a capital or not
-    unrivalled: float  # this reading's share of all readings
-    fits_elsewhere: (
-        float  # how much better the reading fits at the spelling's other uses, on average
-    )
-    fits_in_all: float  # and in sum
-    decisive: float  # how far Bayes's rule, on all this, is beyond doubt
-    fits_often: float  # and on average, by how many they are
-    odd_neighbours: float  # dialect and foreign words
-    elided: float  # an apostrophe is beside it
-    touching: float  # it may be part of a longer word
+    meant_fits: Floats  # with the words on either side
+    seen_fits: Floats
+    capital: Floats  # how much better the reading suits its place for having a capital or not
+    unrivalled: Floats  # this reading's share of all readings
+    fits_elsewhere: Floats  # how much better it fits at the spelling's other uses, on average
+    fits_in_all: Floats  # and in sum
+    fits_often: Floats  # and on average, by how many they are
+    decisive: Floats  # how far Bayes's rule, on all this, is beyond doubt
+    odd_neighbours: Floats  # dialect and foreign words
+    elided: Floats  # an apostrophe is beside it
+    touching: Floats  # it may be part of a longer word
 
 
-class Proposal(NamedTuple):
-    """The word at this index may be a misreading of another."""
-
-    at: int
-    reading: Reading
-    kind: str  # of what was seen: "word" or "non-word"
-    evidence: tuple[float, ...]  # WordEvidence, then PlaceEvidence
+EVIDENCE = WordEvidence._fields + PlaceEvidence._fields
 
 
-def confidence(proposal: Proposal, channel: Channel) -> float:
-    """The chance that a proposal is right, by a logistic regression on its evidence."""
-    log_odds: float = sum(map(mul, channel.model.weights[proposal.kind], proposal.evidence))
-    return 1 / (1 + exp(-max(log_odds, -30)))
+class Proposals(NamedTuple):
+    """The words at these indexes may be misreadings."""
+
+    at: Indexes
+    readings: list[Reading]
+    real_word: NDArray[np.bool_]  # what was seen is in the lexicon
+    evidence: Floats  # a row for each, and a column for each of EVIDENCE
+
+    def confidence(self, model: Model) -> Floats:
+        """The chance that each is right, by a logistic regression on its evidence."""
+        weights = np.where(
+            self.real_word[:, None], model.weights["word"], model.weights["non-word"]
+        )
+        chances: Floats = 1 / (1 + np.exp(-(self.evidence * weights).sum(axis=1).clip(-30)))
+        return chances
 
 
-def propose(tokens: Tokens, channel: Channel) -> Iterator[Proposal]:
+def propose(tokens: Tokens, channel: Channel) -> Proposals:
     """The best reading of each use of each suspect."""
-    surroundings = _Surroundings(tokens, channel)
-    for seen, places in surroundings.places.items():
-        yield from surroundings.propose(seen, channel.suspects[seen], places)
+    lexicon, seen, suspects = (
+        channel.lexicon,
+        list(channel.suspects),
+        list(channel.suspects.values()),
+    )
+    readings = [reading for suspect in suspects for reading in suspect.readings]
+    counts = np.array([len(suspect.readings) for suspect in suspects], np.intp)
+    numbers = np.zeros(len(tokens.vocabulary), np.intp)
+    numbers[tokens.ids_of(seen)] = np.arange(len(seen))
+    at = np.flatnonzero(tokens.among(seen))
+    owner = numbers[tokens.ids[at]]
+
+    # From here there is a row for each reading at each place.
+    place, rank = runs(counts[owner])
+    option = (np.cumsum(counts) - counts)[owner[place]] + rank
+    likely = {w: s.readings[0].word for w, s in channel.suspects.items() if s.guilt > LIKELY_GUILT}
+    around = tokens.neighbours(at, at)
+    left, right = (lexicon.rows(map(likely.get, words, words)) for words in around)
+    as_seen = lexicon.rows(seen)[owner]
+    stays = lexicon.fit(left, as_seen, as_seen, right)
+    firsts = [reading.word.partition(" ")[0] for reading in readings]
+    lasts = lexicon.rows(reading.word.rpartition(" ")[2] for reading in readings)
+    fits = lexicon.fit(left[place], lexicon.rows(firsts)[option], lasts[option], right[place])
+    opens = tokens.of_gaps(_opens)[at]
+    cases = _suits(firsts, option, opens[place], channel)
+    priors = np.log([r.expected / s.innocent for s in suspects for r in s.readings])
+    scores = priors[option] + fits + cases
+    gains = (fits - stays[place]).clip(-MAX_FIT, MAX_FIT)
+    totals = np.bincount(option, gains, len(readings))
+
+    # And from here, a row for each place, with its best reading.
+    best = np.lexsort((-scores, place))[rank == 0]
+    rivals = np.bincount(place, np.exp(scores - scores[best][place]), len(at))
+    chosen, gain = option[best], fits[best] - stays
+    known = np.array([w.capitalize() in lexicon.forms and has_proper_case(w) for w in seen], bool)
+    sweeping = np.array([r.expected > SWEEPING_RATE * r.printed for r in readings], bool)
+    lost = np.array([r.word[1:].islower() and not r.confusions[0].seen for r in readings], bool)
+    after_apostrophe = tokens.of_gaps(lambda gap: gap[-1] == "'")[at].astype(bool)
+    keep = priors[chosen] + gain >= HOPELESS - np.log([s.surprise for s in suspects])[owner]
+    keep &= ~known[owner] | (gain >= SWEEPING_FIT * sweeping[chosen])
+    keep &= ~(after_apostrophe & lost[chosen])  # 'ould, 'hat: the writer dropped the letter
+
+    uses = np.bincount(owner, minlength=len(seen))[owner]
+    elsewhere, seen_case = totals[chosen] - gains[best], _suits(seen, owner, opens, channel)
+    specks = tokens.of_gaps(is_speck).astype(float)
+    about_place = PlaceEvidence(
+        fits[best],
+        stays,
+        cases[best] - seen_case,
+        -np.log(rivals),
+        elsewhere / (uses + 1),
+        np.copysign(np.log1p(abs(elsewhere)), elsewhere),
+        elsewhere / (uses + 1) * np.log(uses),
+        (scores[best] - stays - seen_case - DECISIVE).clip(0, 2 * DECISIVE),
+        np.log1p(_odd_neighbours(tokens, at, likely, channel)),
+        np.maximum(after_apostrophe, tokens.of_gaps(lambda gap: gap[0] == "'")[at + 1]) * 1.0,
+        specks[at] + specks[at + 1],
+    )
+    used, which = np.unique(chosen[keep], return_inverse=True)
+    owners = runs(counts)[0][used].tolist()
+    about_word = [
+        _word_evidence(seen[s], suspects[s], readings[r], channel)
+        for s, r in zip(owners, used.tolist(), strict=True)
+    ]
+    words = np.array(about_word, float).reshape(-1, len(WordEvidence._fields))
+    evidence = np.hstack([words[which], np.column_stack(about_place)[keep]])
+    proposed = [readings[r] for r in chosen[keep].tolist()]
+    return Proposals(at[keep], proposed, known[owner][keep], evidence)
 
 
 def _word_evidence(seen: str, suspect: Suspect, reading: Reading, channel: Channel) -> WordEvidence:
     lexicon, word, garbled = channel.lexicon, reading.word, is_garbled(seen) or not seen.isascii()
     support, uses = channel.support(reading, suspect), log(suspect.uses)
     unlisted = not all(map(channel.model.rates.__contains__, reading.confusions))
-    typical = prod(map(channel.model.rate, reading.confusions)) * lexicon.chance(word.lower())
-    notorious = min(log1p(typical * channel.size / suspect.innocent), MAX_NOTORIETY)
+    typical = prod(map(channel.model.rate, reading.confusions)) * reading.printed
+    notorious = min(log1p(typical / suspect.innocent), MAX_NOTORIETY)
     return WordEvidence(
         1.0,
         log(reading.expected / reading.printed),
@@ -104,7 +179,7 @@ def _word_evidence(seen: str, suspect: Suspect, reading: Reading, channel: Chann
         any(map(swaps_vowels, reading.confusions)),
         log(reading.printed),
         word in channel.uses,
-        len(word) > 1 and word.istitle() and lexicon.capital_share(word.lower()) > 0.4,
+        len(word) > 1 and word.istitle() and lexicon.capital_share(word.lower()) > NAME_SHARE,
         log(len(word)),
         max(log(suspect.innocent), -18),
         uses,
@@ -115,95 +190,37 @@ def _word_evidence(seen: str, suspect: Suspect, reading: Reading, channel: Chann
         log(min(channel.damage / TYPICAL_DAMAGE, 3)),
         notorious,
         notorious * uses,
+        seen.isdigit(),
+        seen[-1] in "aio" and word[-1] != seen[-1],
+        seen[0].isupper() and word[0].isupper() and seen[1:] == word[1:],
+        log1p(suspect.uses / (1 + channel.uses.get(word, 0))),
     )
 
 
-class _Surroundings:
-    def __init__(self, tokens: Tokens, channel: Channel) -> None:
-        self.tokens, self.channel, self.lexicon = tokens, channel, channel.lexicon
-        self.places: dict[str, list[int]] = defaultdict(list)
-        for i in tokens.places(channel.suspects):
-            self.places[tokens.words[i]].append(i)
-        self._likely = {
-            word: suspect.readings[0].word
-            for word, suspect in channel.suspects.items()
-            if suspect.guilt > LIKELY_GUILT
-        }
-        self._odd = {
-            word
-            for word in filterfalse(self.lexicon.dictionary.__contains__, channel.uses)
-            if word.islower() and len(word) > 1 and word not in self._likely
-        }
-
-    def propose(self, seen: str, suspect: Suspect, places: list[int]) -> Iterator[Proposal]:
-        gaps, readings = self.tokens.gaps, suspect.readings
-        rows = self._fits(seen, readings, places)
-        priors = [log(reading.expected / suspect.innocent) for reading in readings]
-        known = seen.capitalize() in self.lexicon.forms and has_proper_case(seen)
-        hopeless = HOPELESS - log(suspect.surprise)
-        per_reading: dict[int, tuple[WordEvidence, float]] = {}
-        for i, (stays, fits) in zip(places, rows, strict=True):
-            if max(fits) + priors[0] - stays < hopeless:
-                continue
-            gap, next_gap = gaps[i], gaps[i + 1]
-            cases = [self._suits(reading.word, gap) for reading in readings]
-            scores = [a + b + c for a, b, c in zip(priors, fits, cases, strict=True)]
-            best = max(scores)
-            k = scores.index(best)
-            if k not in per_reading:
-                total = sum(_capped(others[k] - base) for base, others in rows)
-                per_reading[k] = _word_evidence(seen, suspect, readings[k], self.channel), total
-            about_word, total = per_reading[k]
-            if known and fits[k] - stays < SWEEPING_FIT * (about_word.rate > log(SWEEPING_RATE)):
-                continue
-            if gap[-1] == "'" and not readings[k].confusions[0].seen and seen.islower():
-                continue  # 'ould, 'hat: the writer dropped the letter
-            seen_case = self._suits(seen, gap)
-            elsewhere = total - _capped(fits[k] - stays)
-            about_place = PlaceEvidence(
-                fits[k],
-                stays,
-                cases[k] - seen_case,
-                -log(sum([exp(score - best) for score in scores])),
-                elsewhere / (len(rows) + 1),
-                copysign(log1p(abs(elsewhere)), elsewhere),
-                min(max(best - stays - seen_case - DECISIVE, 0), DECISIVE * 2),
-                elsewhere / (len(rows) + 1) * about_word.uses,
-                log1p(self._odd_neighbours(i) - (seen in self._odd)),
-                gap[-1] == "'" or next_gap[0] == "'",
-                is_speck(gap) + is_speck(next_gap),
-            )
-            yield Proposal(
-                i, readings[k], "word" if known else "non-word", about_word + about_place
-            )
-
-    def _fits(
-        self, seen: str, readings: list[Reading], places: list[int]
-    ) -> list[tuple[float, list[float]]]:
-        """At each place, how well the word as it stands suits its neighbours, and each reading."""
-        tokens, likely, affinity = self.tokens, self._likely, self.lexicon.affinity
-        lower, rows = seen.lower(), []
-        ends = [(w[0], w[-1]) for w in (reading.word.lower().split() for reading in readings)]
-        for i in places:
-            left, right = tokens.before(i), tokens.after(i)
-            left, right = likely.get(left, left).lower(), likely.get(right, right).lower()
-            fits = [affinity(left, first) + affinity(last, right) for first, last in ends]
-            rows.append((affinity(left, lower) + affinity(lower, right), fits))
-        return rows
-
-    def _suits(self, word: str, gap: str) -> float:
-        """The log of how much likelier than usual the word's case is after this gap."""
-        if not word[0].isalpha() or word[1:].isupper():
-            return 0.0
-        first = word.partition(" ")[0]
-        share = self.lexicon.capital_share(first.lower())
-        share += (1 - share) * _OPENS.get(punctuation(gap), _OPENS_LINE * ("\n" in gap))
-        return log((share if word[0].isupper() else 1 - share) / self.lexicon.case_share(first))
-
-    def _odd_neighbours(self, i: int) -> int:
-        neighbours = self.tokens.words[max(i - NEIGHBOURS, 0) : i + NEIGHBOURS + 1]
-        return sum(map(self._odd.__contains__, neighbours))
+def _opens(gap: str) -> float:
+    return _OPENS.get(punctuation(gap), _OPENS_LINE * ("\n" in gap))
 
 
-def _capped(fit: float) -> float:
-    return MAX_FIT if fit > MAX_FIT else -MAX_FIT if fit < -MAX_FIT else fit
+def _suits(words: Sequence[str], which: Indexes, opens: Floats, channel: Channel) -> Floats:
+    """The log of how much likelier than usual each word's case is, where a sentence may open."""
+    inside = np.array([channel.lexicon.capital_share(word.lower()) for word in words])[which]
+    here, usual = inside + (1 - inside) * opens, inside + (1 - inside) * OPENING_SHARE
+    capital = np.array([word[0].isupper() for word in words], bool)[which]
+    cased = np.array([word[0].isalpha() and not word[1:].isupper() for word in words], bool)[which]
+    suits: Floats = np.log(np.where(capital, here / usual, (1 - here) / (1 - usual))) * cased
+    return suits
+
+
+def _odd_neighbours(
+    tokens: Tokens, at: Indexes, likely: Container[str], channel: Channel
+) -> Indexes:
+    """How many of the words around each place are neither in the dictionary nor misread."""
+    strange = filterfalse(
+        channel.lexicon.dictionary.__contains__, filter(str.islower, channel.uses)
+    )
+    odd = tokens.among(word for word in strange if len(word) > 1 and word not in likely)
+    sums = np.append(0, np.cumsum(odd))
+    around: Indexes = sums.take(at + NEIGHBOURS + 1, mode="clip") - sums.take(
+        at - NEIGHBOURS, mode="clip"
+    )
+    return around - odd[at]

@@ -27,7 +27,7 @@ class Model:
     sure_telltales: frozenset[bytes] = frozenset()  # those of them that need no second witness
 
     def rate(self, confusion: Confusion) -> float:
-        return self.rates.get(confusion) or UNLISTED_RATE * likeness(confusion)
+        return self.rates.get(confusion) or UNLISTED_RATE * likeness(*confusion)
 
     def chances(self, confusion: Confusion) -> float:
         """How many times a word of running text could suffer this confusion."""

@@ -1,80 +1,120 @@
 """Finding the words that a misreading could have come from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+
+import numpy as np
 
 from cleaners.ocr.confusions import (
     LIGATURES,
     LONGEST_SEEN,
-    RUN_TOGETHER,
     Confusion,
     has_proper_case,
+    is_garbled,
     likeness,
 )
 from cleaners.ocr.lexicon import load_lexicon
 from cleaners.ocr.model import Model
+from cleaners.ocr.spellings import Hashes, Index, Indexes, Spellings
 
 # A word that may have been printed, and the confusions that would have misread it.
 Candidate = tuple[str, tuple[Confusion, ...]]
-Blanks = dict[str, str]
 
-SHORTEST_GUESS = 3  # in a shorter word, changing any letter at will makes dozens of others
+# A confusion that is not in the table is guessed at in a garbled word, in one so long that it has
+# few neighbours, or where several words suggest the same.
+SHORTEST_GUESS, LONG_WORD, LEAST_WITNESSES = 3, 6, 4
 LEAST_LIKENESS = 0.015
 RUN_TOGETHER_SHARE = 0.0005  # one of two words that are run together is at least this common
 
 
-def blanks_in(words: Iterable[str]) -> Blanks:
-    """What can fill a blank in these words: "w_ll" gives "i e a"."""
-    blanks: Blanks = {}
-    for word in words:
-        for at, letter in enumerate(word):
-            key = f"{word[:at]}_{word[at + 1 :]}"
-            blanks[key] = f"{blanks[key]} {letter}" if key in blanks else letter
-            if (pair := word[at : at + 2]) in LIGATURES:
-                key = f"{word[:at]}_{word[at + 2 :]}"
-                blanks[key] = f"{blanks[key]} {pair}" if key in blanks else pair
-    return blanks
+class Blanks:
+    """Words with each letter, and each ligature, left blank in turn: w_ll finds will and well."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words, spellings = words, Spellings(words)
+        owners, starts, ends = _spans(spellings, 1, 2)
+        letters = spellings.middles(owners, starts, ends)
+        wanted = (ends - starts == 1) | np.isin(letters, Spellings(list(LIGATURES)).hashes)
+        self.owners, self.letters = owners[wanted], letters[wanted]
+        self.sizes = (ends - starts)[wanted]
+        self.index = Index(spellings.blanked(self.owners, starts[wanted], ends[wanted]))
 
 
 @cache
 def common_blanks() -> Blanks:
-    return blanks_in(load_lexicon().common)
+    return Blanks(load_lexicon().common)
 
 
-def near(seen: str, blanks: Blanks, model: Model, at: int | None = None) -> list[Candidate]:
-    """The words that are one confusion away: anywhere, or in the letters that cover `at`."""
-    lower, get, found = seen.lower(), blanks.get, []
-    guess = len(seen) >= SHORTEST_GUESS
-    for start, end in _spans(len(seen), at):
-        if fillers := get(f"{lower[:start]}_{lower[end:]}"):
-            for confusion in _confusions(seen[start:end], fillers, guess, model):
-                word = seen[:start] + confusion[1] + seen[end:]
-                if has_proper_case(word):
-                    found.append((word, (confusion,)))
-    return found  # type: ignore[return-value]
+@cache
+def known_words() -> Index:
+    """The lexicon's counted words, in its order."""
+    return Index(Spellings(load_lexicon().words).hashes)
 
 
-@lru_cache(maxsize=1024)
-def _spans(size: int, at: int | None) -> list[tuple[int, int]]:
-    spans = [(s, e) for s in range(size) for e in range(s + 1, min(s + LONGEST_SEEN, size) + 1)]
-    return [(0, 0), *spans] if at is None else [(s, e) for s, e in spans if s <= at < e]
+def near(words: Sequence[str], blanks: Blanks, model: Model) -> dict[str, list[Candidate]]:
+    """For each of these, the words that are one confusion away."""
+    spellings = Spellings([word.lower()[: len(word)] for word in words])
+    spans = _spans(spellings, 0, LONGEST_SEEN)
+    found, rows = blanks.index.find(spellings.blanked(*spans))
+    owners, starts, ends = (column[found] for column in spans)
+
+    pairs = _paired(spellings.middles(owners, starts, ends), blanks.letters[rows])
+    sizes = spellings.sizes[owners]
+    _, kinds, witnesses = np.unique(pairs, return_inverse=True, return_counts=True)
+    widths, witnessed = ends - starts, witnesses[kinds] >= LEAST_WITNESSES
+    guess = (sizes >= LONG_WORD) & (widths + blanks.sizes[rows] <= 3) & (widths > 0)
+    guess |= witnessed & (widths < LONGEST_SEEN) & (sizes > SHORTEST_GUESS + widths)
+    guess |= np.array([is_garbled(word) for word in words], bool)[owners] & (
+        sizes >= SHORTEST_GUESS
+    )
+    wanted = guess.copy()
+    wanted[_listed(model).find(pairs)[0]] = True
+
+    # Equal hashes are in no set order, and the readings must be.
+    order = np.flatnonzero(wanted)[np.lexsort((rows[wanted], found[wanted]))]
+    columns = owners, starts, ends, blanks.owners[rows], blanks.sizes[rows], guess
+    result: dict[str, list[Candidate]] = {}
+    for i, start, end, row, size, guessed in zip(
+        *(c[order].tolist() for c in columns), strict=True
+    ):
+        seen = words[i]
+        for how in _cases(seen[start:end], blanks.words[row][start : start + size], guessed, model):
+            if has_proper_case(word := seen[:start] + how.meant + seen[end:]):
+                result.setdefault(seen, []).append((word, (how,)))
+    return result
 
 
-@lru_cache(maxsize=1 << 16)
-def _confusions(seen: str, fillers: str, guess: bool, model: Model) -> tuple[Confusion, ...]:
-    guess = guess and not (len(seen) == LONGEST_SEEN and seen.isalpha())
-    return tuple(c for meant in fillers.split() for c in _cases(seen, meant, guess, model))
+def _spans(spellings: Spellings, least: int, most: int) -> tuple[Indexes, Indexes, Indexes]:
+    """Each run of so many letters, as its word, start and end. Only a first letter can be lost."""
+    owners, at = spellings.owners, spellings.at
+    left = spellings.sizes[owners] - at
+    firsts = [np.flatnonzero(left >= size if size else at == 0) for size in range(least, most + 1)]
+    sizes = np.repeat(np.arange(least, most + 1), [len(first) for first in firsts])
+    first = np.concatenate(firsts)
+    return owners[first], at[first], at[first] + sizes
+
+
+def _paired(seen: Hashes, meant: Hashes) -> Hashes:
+    return seen * np.uint64(0x110001) + meant
+
+
+@lru_cache(maxsize=8)
+def _listed(model: Model) -> Index:
+    seen, meant = ([side.lower() for side in sides] for sides in zip(*model.rates, strict=True))
+    return Index(_paired(Spellings(seen).hashes, Spellings(meant).hashes))
 
 
 @lru_cache(maxsize=1 << 16)
 def _cases(seen: str, meant: str, guess: bool, model: Model) -> list[Confusion]:
+    guess = guess and not (len(seen) == LONGEST_SEEN and seen.isalpha())
     found = []
-    for form in dict.fromkeys((meant, meant.capitalize())):
-        if (seen, form) in model.rates:
+    for form in (meant, meant.capitalize()) if meant.islower() else (meant,):
+        if (seen, form) in model.rates or (
+            guess
+            and (form == meant or not seen.islower())
+            and likeness(seen, form) >= LEAST_LIKENESS
+        ):
             found.append(Confusion(seen, form))
-        elif guess and (form == meant or not seen.islower()):
-            confusion = Confusion(seen, form)
-            found += [confusion] * (likeness(confusion) >= LEAST_LIKENESS)
     return found
 
 
@@ -88,14 +128,19 @@ def without_strays(seen: str, model: Model) -> Iterator[Candidate]:
                 yield word, (confusion,)
 
 
-def splits(seen: str) -> Iterator[Candidate]:
-    """Two words with the space between them lost."""
-    shares, lower = load_lexicon().shares, seen.lower()
-    for at in range(1 if seen[0] in "aIA" else 2, len(seen) - (seen[-1] != "I")):
-        if (first := shares.get(lower[:at])) and (second := shares.get(lower[at:])):
-            pair = seen[:at], seen[at:]
-            if max(first, second) > RUN_TOGETHER_SHARE and all(map(has_proper_case, pair)):
-                yield " ".join(pair), (RUN_TOGETHER,)
+def splits(words: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    """Each of these that may be two words with the space between them lost, and the two."""
+    shares, spellings = load_lexicon().shares, Spellings([w.lower()[: len(w)] for w in words])
+    owners, at = spellings.owners, spellings.at
+    for part in spellings.tails, spellings.heads:
+        found, _ = known_words().find(part(owners, at))
+        owners, at = owners[found], at[found]
+    for i, cut in zip(owners.tolist(), at.tolist(), strict=True):
+        first, second = words[i][:cut], words[i][cut:]
+        if (cut > 1 or first in "aIA") and (len(second) > 1 or second == "I"):
+            share = max(shares.get(first.lower(), 0), shares.get(second.lower(), 0))
+            if share > RUN_TOGETHER_SHARE and has_proper_case(first) and has_proper_case(second):
+                yield words[i], first, second
 
 
 def undone(seen: str, confusions: Iterable[Confusion]) -> Iterator[Candidate]:

@@ -1,21 +1,32 @@
 """A book as a row of words and the gaps between them, as OCR leaves them."""
 
-import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, compress, count
+from itertools import accumulate, count
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cleaners.book import Edit, Paragraph
+from cleaners.ocr.spellings import Indexes, code_points
 
 STOP, PAUSE = ".", ","  # all punctuation is one of these two in the word pairs
 
 # OCR reads bits of letters as symbols (w^ould, v/ith), so they are part of a word. Some marks are
-# only taken so between letters (t!ie). Combining accents stay with their letter.
-_LETTER = r"[a-zA-Z0-9À-ÖØ-öø-ɏ\u0300-\u1fff\ufb00-\ufb06^\\/|•{}<>~#$%&@°■£§¥+=]"
-_WORD = re.compile(rf"({_LETTER}{_LETTER}*+(?:(?:'|[*!)\]:;](?=[a-z])){_LETTER}++)*+)")
+# only taken so before a small letter (t!ie). Combining accents stay with their letter.
+_APOSTROPHE, _MARK, _BLOT, _LETTER, _SMALL_LETTER = range(1, 6)
+_CLASSES = np.zeros(0x10000, np.uint8)
+for _first, _last in ("09", "AZ", "ÀÖ", "Øö", "øɏ", "\u0300\u167f", "\u1681\u1fff", "ﬀﬆ"):
+    _CLASSES[ord(_first) : ord(_last) + 1] = _LETTER
+_CLASSES[code_points("/{}<>#$%&@°£§¥+=")] = _LETTER
+_CLASSES[code_points("^\\|•■~")] = _BLOT  # one or two of these alone are no word
+_CLASSES[ord("a") : ord("z") + 1] = _SMALL_LETTER
+_CLASSES[code_points("*!)]:;")] = _MARK
+_CLASSES[ord("'")] = _APOSTROPHE
+
 # After these an apostrophe closes no quotation.
 _CLIPPED = {"t": "the", "th": "the", "o": "of", "i": "in", "wi": "with", "an": "and", "ha": "have"}
 _BETWEEN_PARAGRAPHS = "\0"
@@ -43,78 +54,141 @@ def is_speck(gap: str) -> bool:
     return len(gap) < 3 and gap != "--" and set(gap) <= set(".,-'\"*:;")
 
 
-def count_words(text: str) -> int:
-    return len(_WORD.findall(text))
+class _Numbering(defaultdict[str, int]):
+    """Numbers strings from 0 as they are met."""
+
+    def __init__(self, first: Iterable[str]) -> None:
+        super().__init__(count().__next__)
+        self.numbers(list(first))
+
+    def numbers(self, strings: Sequence[str]) -> Indexes:
+        return np.fromiter(map(self.__getitem__, strings), np.intp, len(strings))
 
 
 class Tokens:
-    """`gaps[i]` comes before `words[i]`. A word that is joined to the one before it becomes ""."""
+    """Word `i` is `vocabulary[ids[i]]`, and the gap before it is `gap_forms[gap_ids[i]]`.
+
+    Whatever is asked of every word is asked once of each different one, and spread by its id.
+    """
 
     def __init__(self, paragraphs: Sequence[Paragraph]) -> None:
         self.paragraphs = paragraphs
         self._text = _BETWEEN_PARAGRAPHS.join(["", *(p.text for p in paragraphs), ""])
-        self._starts = list(accumulate((len(p.text) + 1 for p in paragraphs), initial=1))
-        self._pieces = _WORD.split(self._text.replace("’", "'"))
-        self.gaps: list[str] = self._pieces[0::2]
-        self.words: list[str] = self._pieces[1::2]
-        self.uses = Counter(self.words)
-        self.size = len(self.words)
-        self.words.append(STOP)
+        sizes = (len(p.text) + 1 for p in paragraphs)
+        self._paragraph_starts = list(accumulate(sizes, initial=1))
 
-    def places(self, wanted: Container[str]) -> Iterator[int]:
-        """The indexes of these words."""
-        return compress(count(), map(wanted.__contains__, self.words))
+        text = self._text.replace("’", "'")
+        codes = code_points(text)
+        inside = _inside_words(_CLASSES.take(codes, mode="clip"))
+        edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
+        self.starts, self.ends = edges[0::2].copy(), edges[1::2].copy()
+        spaced = str((((codes - 32) * inside) + 32).data, "utf-32-le")
+        self._numbering = _Numbering([""])
+        self.ids = self._numbering.numbers(spaced.split())
+        self.vocabulary = list(self._numbering)
+        counts = np.bincount(self.ids)[1:].tolist()
+        self.uses = Counter(dict(zip(self.vocabulary[1:], counts, strict=True)))
 
-    def following(self, i: int) -> int:
-        i += 1
-        while not self.words[i]:
-            i += 1
-        return i
+        starts, ends = np.append(0, self.ends), np.append(self.starts, len(text))
+        unusual = np.flatnonzero((ends - starts > 1) | (codes[starts] != 32))
+        spans = map(slice, starts[unusual].tolist(), ends[unusual].tolist())
+        gaps = _Numbering([" "])
+        self.gap_ids = np.zeros(len(starts), np.intp)
+        self.gap_ids[unusual] = gaps.numbers(list(map(text.__getitem__, spans)))
+        self.gap_forms = list(gaps)
+        self.fixes: dict[int, Fix] = {}  # by where the word starts, which joining does not change
 
-    def preceding(self, i: int) -> int:
-        i -= 1
-        while not self.words[i]:
-            i -= 1
-        return i
+    @property
+    def size(self) -> int:
+        return len(self.ids)
 
-    def before(self, i: int) -> str:
-        """The word or the punctuation to the left."""
-        if self.gaps[i] == "' " and self.words[i - 1].lower() in _CLIPPED:
-            return _CLIPPED[self.words[i - 1].lower()]
-        return punctuation(self.gaps[i]) or self.words[i - 1] or self.words[self.preceding(i)]
+    def words(self, at: Indexes | slice = slice(None)) -> list[str]:
+        return list(map(self.vocabulary.__getitem__, self.ids[at].tolist()))
 
-    def after(self, i: int) -> str:
-        """The word or the punctuation to the right."""
-        i = i + 1 if self.words[i + 1] else self.following(i)
-        return punctuation(self.gaps[i]) or self.words[i]
+    def gaps(self, at: Indexes | slice = slice(None)) -> list[str]:
+        return list(map(self.gap_forms.__getitem__, self.gap_ids[at].tolist()))
 
-    def join(self, i: int, word: str) -> None:
-        """Make one word of this one and the next."""
-        words, uses, second = self.words, self.uses, self.following(i)
-        for piece in words[i], words[second]:
-            uses[piece] -= 1
-            if not uses[piece]:
-                uses.pop(piece)
-        words[i], words[second] = word, ""
-        uses[word] += 1
+    def ids_of(self, words: Iterable[str]) -> list[int]:
+        return list(filter(None, map(self._numbering.get, words)))
 
-    def locate(self, indexes: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """For each of these rising indexes, its place in `paragraphs` and its offset in that."""
-        offset = done = 0
-        for i in indexes:
-            offset += len("".join(self._pieces[done : 2 * i + 1]))
-            done = 2 * i + 1
-            place = bisect_right(self._starts, offset) - 1
-            yield place, offset - self._starts[place]
+    def among(self, words: Iterable[str]) -> NDArray[np.bool_]:
+        """For each word of the book, whether it is one of these."""
+        wanted = np.zeros(len(self.vocabulary), bool)
+        wanted[self.ids_of(words)] = True
+        return wanted[self.ids]
 
-    def edits(self, fixes: Mapping[int, Fix]) -> Iterator[Edit]:
-        """The fixes, which are by index, as edits of the source, in order."""
-        indexes = sorted(i for i in fixes if self.words[i])
-        for i, (place, offset) in zip(indexes, self.locate(indexes), strict=True):
-            n, start, _, text = self.paragraphs[place]
-            size = sum(map(len, self._pieces[2 * i + 1 : 2 * self.following(i)]))
-            before, (after, rule, confidence) = text[offset : offset + size], fixes[i]
-            if "’" in before:
-                after = after.replace("'", "’")
-            start += offset
-            yield Edit(n, start, start + size, before, after, f"ocr: {rule}", round(confidence, 3))
+    def of_gaps(self, measure: Callable[[str], object]) -> NDArray[np.generic]:
+        """This measure of each gap."""
+        return np.array([measure(gap) for gap in self.gap_forms])[self.gap_ids]
+
+    def neighbours(self, first: Indexes, last: Indexes) -> tuple[list[str], list[str]]:
+        """The word or the punctuation to the left of each `first`, and right of each `last`."""
+        left = [
+            (gap == "' " and _CLIPPED.get(word.lower())) or punctuation(gap) or word
+            for word, gap in zip(self.words(first - 1), self.gaps(first), strict=True)
+        ]
+        following = zip(self.gaps(last + 1), self.words((last + 1) % self.size), strict=True)
+        return left, [punctuation(gap) or word for gap, word in following]
+
+    def fix(self, fixes: Mapping[int, Fix]) -> None:
+        """Records what the words at these indexes should be. A second fix adds to the first."""
+        for start, fix in zip(self.starts[list(fixes)].tolist(), fixes.values(), strict=True):
+            if (earlier := self.fixes.get(start)) and earlier.rule != fix.rule:
+                fix = fix._replace(rule=f"{earlier.rule}, {fix.rule}")
+            self.fixes[start] = fix
+
+    def join(self, fixes: Mapping[int, Fix]) -> None:
+        """Makes one word of each of these and the next. The indexes rise; later ones then shift."""
+        apart: dict[int, Fix] = {}
+        for i, fix in fixes.items():
+            if i - 1 not in apart:
+                apart[i] = fix
+        if apart:
+            self.fix(apart)
+            at = np.fromiter(apart, np.intp)
+            wholes = [fix.word for fix in apart.values()]
+            self.uses.update(wholes)
+            for piece, n in Counter(self.words(at) + self.words(at + 1)).items():
+                self.uses[piece] -= n
+                if not self.uses[piece]:
+                    self.uses.pop(piece)
+            self.ids[at] = self._numbering.numbers(wholes)
+            self.vocabulary = list(self._numbering)
+            for start in self.starts[at + 1].tolist():
+                self.fixes.pop(start, None)
+            self.ids, self.starts = np.delete(self.ids, at + 1), np.delete(self.starts, at + 1)
+            self.ends, self.gap_ids = np.delete(self.ends, at), np.delete(self.gap_ids, at + 1)
+
+    def paragraph_bounds(self) -> Indexes:
+        """The index of each paragraph's first word, and last of all the number of words."""
+        return np.searchsorted(self.starts, self._paragraph_starts)
+
+    def edits(self) -> Iterator[Edit]:
+        """The fixes as edits of the source, in order."""
+        starts = sorted(self.fixes)
+        ends = self.ends[np.searchsorted(self.starts, starts)].tolist()
+        for start, end in zip(starts, ends, strict=True):
+            word, rule, confidence = self.fixes[start]
+            if "'" in word and "’" in self._text[start:end]:
+                word = word.replace("'", "’")
+            yield self.edit(start, end, word, f"ocr: {rule}", confidence)
+
+    def edit(self, start: int, end: int, after: str, rule: str, confidence: float) -> Edit:
+        """The edit of the source for this span, which is counted as `starts` and `ends` are."""
+        place = bisect_right(self._paragraph_starts, start) - 1
+        n, offset, _, _ = self.paragraphs[place]
+        offset -= self._paragraph_starts[place]
+        return Edit(n, start + offset, end + offset, self._text[start:end], after, rule, confidence)
+
+
+def _inside_words(classes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    inside = classes >= _BLOT
+    at = np.flatnonzero((classes == _APOSTROPHE) | (classes == _MARK))
+    needed = np.where(classes[at] == _MARK, _SMALL_LETTER, _BLOT)
+    inside[at] = inside[at - 1] & (classes[at + 1] >= needed)
+    blots = np.flatnonzero(classes == _BLOT)
+    firsts = blots[~inside[blots - 1]]
+    lasts = firsts + (classes[firsts + 1] == _BLOT)
+    alone = ~inside[lasts + 1]
+    inside[firsts[alone]] = inside[lasts[alone]] = False
+    return inside

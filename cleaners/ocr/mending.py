@@ -1,0 +1,111 @@
+"""Mending the parts of a book that show signs of damage, and judging what is left."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from cleaners.book import Edit, Mark, Paragraph
+from cleaners.edits import EditLog
+from cleaners.ocr.breaks import LINE_END, Breaks
+from cleaners.ocr.channel import Channel
+from cleaners.ocr.confusions import Confusion
+from cleaners.ocr.damage import beyond_repair, noise_in
+from cleaners.ocr.lexicon import load_lexicon
+from cleaners.ocr.misreadings import propose
+from cleaners.ocr.model import Model
+from cleaners.ocr.specks import mend_specks
+from cleaners.ocr.tokens import Fix, Tokens
+
+LEAST_CONFIDENCE = 0.7  # fixes at this edge are right about as often; most are far above it
+# Forced on proofread books, repair finds a word in 50,000 to change. If it finds fewer than this
+# share, the telltales were a false alarm and nothing is changed.
+LEAST_DAMAGE = 1 / 2500
+SPECKLED = 1 / 1000  # with fewer misreadings than this, an asterisk or a bar may well be meant
+# The commonest English words are half of English prose, and under a tenth of other languages'.
+COMMONEST_WORDS, LEAST_ENGLISH = 100, 0.17
+
+
+class Mended(NamedTuple):
+    """The damage is the estimated share of these paragraphs' words that are misread."""
+
+    edits: Sequence[Edit] = ()
+    marks: Sequence[Mark] = ()
+    damage_before: float = 0.0
+    damage_after: float = 0.0
+
+
+def read_book(tokens: Tokens, model: Model) -> Channel:
+    """Rejoin the book's broken words, and fit its channel."""
+    breaks = Breaks(tokens)
+    breaks.close_line_ends()
+    breaks.join_pieces()
+    channel = Channel(tokens.uses, model)
+    breaks.join_misread_pieces(channel)
+    return channel
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Repair makes no cycles, and the collector would spend a quarter of its time looking."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
+def mend(
+    paragraphs: Sequence[Paragraph], model: Model, protect: Sequence[str], force: bool
+) -> Mended:
+    tokens = Tokens(paragraphs)
+    if not _is_english(tokens):
+        return Mended()
+    channel = read_book(tokens, model)
+    proposals = propose(tokens, channel)
+    chances = proposals.confidence(model)
+    sure = chances >= LEAST_CONFIDENCE
+    misread = noise_in(tokens, channel.unknown)
+    misread[proposals.at] = np.where(sure, 1 - chances, np.maximum(chances, misread[proposals.at]))
+    if protected := {word.lower() for word in protect}:
+        exempt = tokens.among(word for word in tokens.vocabulary if word.lower() in protected)
+        misread[exempt], sure = 0.0, sure & ~exempt[proposals.at]
+    rows = zip(proposals.at.tolist(), proposals.readings, chances.round(3).tolist(), strict=True)
+    tokens.fix(
+        {i: Fix(r.word, _rule(r.confusions), chance) for i, r, chance in compress(rows, sure)}
+    )
+    left = float(misread.sum())
+    if not force and len(tokens.fixes) + left / 10 < LEAST_DAMAGE * tokens.size:
+        return Mended()
+
+    # A hyphen at the end of a line is the printer's, not a misreading.
+    mended = sum(fix.confidence for fix in tokens.fixes.values() if fix.rule != LINE_END)
+    before = min((mended + left) / tokens.size, 1.0)
+    cuts = list(beyond_repair(tokens, misread))
+    kept_words = tokens.size - sum(cut.words for cut in cuts)
+    left = max(left - sum(cut.misread for cut in cuts), 0.0)
+    after = min(left / kept_words, before) if kept_words else before
+    edits = EditLog()
+    edits.add(tokens.edits())
+    if mended >= SPECKLED * tokens.size:
+        edits.add(mend_specks(tokens))
+    return Mended(list(edits), [cut.mark for cut in cuts], before, after)
+
+
+@lru_cache(maxsize=1 << 12)
+def _rule(confusions: tuple[Confusion, ...]) -> str:
+    return ", ".join(dict.fromkeys(map(str, confusions)))
+
+
+def _is_english(tokens: Tokens) -> bool:
+    forms = (f for w in load_lexicon().common[:COMMONEST_WORDS] for f in (w, w.title(), w.upper()))
+    common = sum(tokens.uses[form] for form in dict.fromkeys(forms) if len(form) > 1 or form == "I")
+    # A few words may have no common one by chance.
+    return tokens.size > 0 and common + 2 >= LEAST_ENGLISH * tokens.size
