@@ -1,6 +1,7 @@
 """`recipe.toml`: each package's settings, composed, with errors that name the key at fault."""
 
 import difflib
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -97,8 +98,11 @@ def parse_recipe(text: str) -> Recipe:
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        curly = ' Write quotes straight ("), not curly.' if "“" in text or "‘" in text else ""
-        raise CurationError(f"recipe.toml is not valid TOML: {error}.{curly}") from None
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1] if found else ""
+        shown = f" The line is {line[:200]!r}." if line else ""
+        curly = ' Write quotes straight ("), not curly.' if "“" in line or "‘" in line else ""
+        raise CurationError(f"recipe.toml is not valid TOML: {error}.{shown}{curly}") from None
     try:
         recipe = Recipe.model_validate(table)
     except ValidationError as error:
@@ -116,6 +120,8 @@ def _explain(fault: ErrorDetails, table: Mapping[str, Any]) -> str:
     place = _place(fault["loc"], table)
     if fault["type"] == "missing":
         return f"{place} is missing."
+    if fault["type"] == "string_pattern_mismatch" and not fault["input"].strip():
+        return f"{place} is empty."
     message = fault["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list")
     if fault["type"] != "value_error":
         message = f"{message.replace('Input should', 'it should')}, not {fault['input']!r}"

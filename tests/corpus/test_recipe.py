@@ -23,6 +23,8 @@ SHELF = '[[shelf]]\nname = "women"\nauthors = ["Emily Brontë"]\n'
         (SHELF.replace("[[shelf]]", "[shelf]"), "double brackets"),
         (SHELF.replace('"women"', "“women”"), "Write quotes straight"),
         ('language = "English"\n' + SHELF, "not a language code"),
+        ('name =\u00a0"a"\n' + SHELF, r"""The line is 'name =\xa0"a"'"""),
+        ('name = ""\n' + SHELF, "`name` is empty"),
         ('name = "empty"', "no [[shelf]]"),
     ],
 )

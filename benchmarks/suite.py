@@ -1,0 +1,166 @@
+"""Times every command and flow on a small and a large corpus, beside the peers on the same books.
+
+    python benchmarks/suite.py MIRROR [--megabytes 10 400] [--peers PYTHON] [--only build]
+
+MIRROR is a folder of real Gutenberg books, from which recombine.py makes the corpora. PYTHON is
+the interpreter of the environment that curation_peers.py describes. CPU time and memory are those
+of a command with all its workers; the Prefect server's are given apart.
+"""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+from recombine import BOOKS_AN_AUTHOR, make_mirror, recipe
+
+BOOKLOOM = Path(sys.executable).with_name("bookloom")
+PEER_BOOKS = {"datatrove": 5, "script": 2}  # they are too slow for all
+PHRASE = "It was late in the evening when she came to the door of the house, and found it shut. "
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+    megabytes: float
+
+
+def measure(name: str, folder: Path, *command: object, typed: str = "") -> Cost:
+    with tempfile.TemporaryFile("w+") as log, tempfile.TemporaryFile("w+") as keys:
+        print(typed, file=keys, flush=True)
+        keys.seek(0)
+        start, peak = time.monotonic(), 0
+        process = psutil.Popen(map(str, command), cwd=folder, stdin=keys, stdout=log, stderr=log)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(min(0.2, 0.005 + (time.monotonic() - start) / 50))
+        _, status, usage = ended
+        if status:
+            log.seek(0)
+            sys.exit(f"{name} failed:\n{log.read()[-2000:]}")
+    cost = Cost(time.monotonic() - start, usage.ru_utime + usage.ru_stime, peak / 1e6)
+    print(f"| {name} | {cost.wall:.2f} | {cost.cpu:.2f} | {cost.megabytes:,.0f} |", flush=True)
+    return cost
+
+
+@contextmanager
+def server(folder: Path) -> Iterator[psutil.Process]:
+    start = time.monotonic()
+    with (folder / "up.log").open("w") as log:
+        up = psutil.Popen([BOOKLOOM, "up"], cwd=folder, stdout=log, stderr=log)
+    try:
+        while "Ctrl-C" not in (folder / "up.log").read_text() and up.poll() is None:
+            time.sleep(0.1)
+        memory = sum(member.memory_info().rss for member in [up, *up.children()]) / 1e6
+        print(
+            f"| `up`, first start | {time.monotonic() - start:.2f} | {cpu(up):.2f} | {memory:.0f} |"
+        )
+        yield up
+    finally:
+        up.send_signal(signal.SIGINT)
+        up.wait()
+
+
+def cpu(process: psutil.Process) -> float:
+    return sum(sum(member.cpu_times()[:2]) for member in [process, *process.children()])
+
+
+def time_builds(folder: Path, books: Sequence[Path], up: psutil.Process) -> tuple[str, float]:
+    """Gives a line about the cold build, and its megabytes a CPU second."""
+    authors = -(-len(books) // BOOKS_AN_AUTHOR)
+    size = sum(book.stat().st_size for book in books[: (authors - 1) * BOOKS_AN_AUTHOR]) / 1e6
+    importing = "import prefect.main; from prefect import flow, task"
+    start_up = measure("importing Prefect", folder, sys.executable, "-c", importing).cpu
+    before = cpu(up)
+    cold = measure(f"`build`, cold, {size:,.0f} MB", folder, BOOKLOOM, "build")
+    serving = cpu(up) - before
+    measure("`build`, nothing changed", folder, BOOKLOOM, "build")
+    (folder / "recipe.toml").write_text(recipe(Path("mirror"), authors))
+    measure(f"`build`, one author added, {len(books):,} books", folder, BOOKLOOM, "build")
+    speed = size / (cold.cpu - start_up)
+    line = f"Cold build: {speed:.2f} MB per CPU second, without Prefect's start-up"
+    return f"{line} and its server's {serving:.1f} CPU s.", speed
+
+
+def time_commands(folder: Path, book: Path) -> None:
+    first = min((folder / "builds").iterdir(), key=lambda build: build.stat().st_mtime).name
+    (folder / "rows.jsonl").write_text(json.dumps({"text": book.read_text("utf-8")}))
+    (folder / "prompts.txt").write_text("Hello\nGood morning.\nWho are you?\n")
+    small = ("--size", "tiny", "--tokens", "20k")
+    commands: list[tuple[str, Sequence[object]]] = [
+        ("", ["--help"]),
+        ("", ["init", "new"]),
+        ("", ["plan"]),
+        ("", ["sql", "FROM funnel"]),
+        ("", ["why", "1"]),
+        (", first use", ["count", "garden gate"]),
+        ("", ["count", "morning"]),
+        (", 200 words", ["trace", PHRASE * 10]),
+        ("", ["audit"]),
+        ("", ["diff", first, "latest"]),
+        (", one book", ["clean", book, "--out", "cleaned"]),
+        (", one book", ["repair", "rows.jsonl", "--field", "text", "--out", "repaired.jsonl"]),
+        (", one book", ["dialogue", book, "--out", "said.jsonl"]),
+        ("", ["release"]),
+        ("", ["verify"]),
+        ("", ["mine"]),
+        (", 20k tokens", ["pretrain", "--name", "base", *small]),
+        ("", ["sample", "base"]),
+        (" to hf", ["export", "base", "--format", "hf", "--out", "hf"]),
+        (" to gguf", ["export", "base", "--format", "gguf", "--out", "base.gguf"]),
+        ("", ["pack", "--name", "far", *small]),
+        (", 20k tokens a run", ["sweep", "--name", "sweep", *small]),
+        (", 5k tokens", ["tune", "--name", "talk", "--from", "base", "--tokens", "5k"]),
+        (", one reply", ["chat", "talk"]),
+        (", 3 prompts", ["probe", "talk", "--prompts", "prompts.txt"]),
+        ("", ["gc"]),
+    ]
+    for detail, command in commands:
+        typed = "Hello" if command[0] == "chat" else ""
+        measure(f"`{command[0]}`{detail}", folder, BOOKLOOM, *command, typed=typed)
+
+
+def peer_speed(python: Path, peer: str, books: Sequence[Path]) -> float:
+    command = [python, Path(__file__).with_name("curation_peers.py"), peer, *books]
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return sum(book.stat().st_size for book in books) / 1e6 / float(output.split()[-1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mirror", type=Path)
+    parser.add_argument("--megabytes", type=float, nargs="+", default=[10, 400])
+    parser.add_argument("--peers", type=Path)
+    parser.add_argument("--only", choices=["build"])
+    parser.add_argument("--seed", type=int, default=2)
+    options = parser.parse_args()
+    for megabytes in options.megabytes:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            books = make_mirror(options.mirror, folder / "mirror", megabytes, options.seed)
+            all_but_one = (len(books) - 1) // BOOKS_AN_AUTHOR
+            (folder / "recipe.toml").write_text(recipe(Path("mirror"), all_but_one))
+            print(f"\n| {megabytes:,g} MB | wall s | CPU s | peak MB |\n| --- | --- | --- | --- |")
+            with server(folder) as up:
+                line, ours = time_builds(folder, books, up)
+                if not options.only:
+                    time_commands(folder, books[0])
+            print(f"\n{line}")
+            for peer, count in PEER_BOOKS.items() if options.peers else ():
+                speed = peer_speed(options.peers, peer, books[:count])
+                print(f"{peer}: {speed:.3f} MB per CPU second; we are {ours / speed:.0f} times it.")
+
+
+if __name__ == "__main__":
+    main()
