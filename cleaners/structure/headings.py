@@ -8,8 +8,9 @@ from cleaners.book import Edit, Kind, Mark
 from cleaners.edits import replace_span
 from cleaners.structure.cookery import names_a_dish
 from cleaners.structure.lists import listed_titles
-from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
+from cleaners.structure.outline import CHAPTER_GAP, SECTION_GAP, Outline, mark_all
 from cleaners.structure.shapes import (
+    CLOSING,
     DIVISION,
     DIVISIONS,
     NUMBER,
@@ -33,6 +34,7 @@ SYNOPSIS_SHARE = 0.3
 # "01 My Home" is a heading only in a series of this many, with text between.
 MIN_SERIES = 3
 MIN_SECTION_CHARACTERS = 500
+MIN_SERIES_TO_FIFTY = 10
 
 NUMBERED_HEADING = "a numbered heading"
 _OPENING = re.compile(
@@ -69,7 +71,8 @@ def mark_page_numbers(outline: Outline) -> Iterator[Mark]:
 
 def mark_numbered_headings(outline: Outline) -> Iterator[Mark | Edit]:
     """ "CHAPTER IV", "IV." and "4 The Storm", with the title or synopsis that follows."""
-    headings, series = [], []
+    headings: list[int] = []
+    series: list[int] = []
     for n in sorted({*outline.opening_with(_OPENING), *outline.displayed}):
         if outline.kinds[n] not in (None, Kind.HEADING):
             continue
@@ -83,7 +86,9 @@ def mark_numbered_headings(outline: Outline) -> Iterator[Mark | Edit]:
             if not title:
                 headings.append(n)
             elif _is_numbered_title(outline, n, number[0], title):
-                series.append(n)
+                # "C. VERNON" is an initial, unless the count has had time to reach it.
+                if number["number"] not in ("C", "L") or len(series) > MIN_SERIES_TO_FIFTY:
+                    series.append(n)
     spaced = [
         n
         for n, after in pairwise([*series, outline.body.stop])
@@ -130,6 +135,10 @@ def _is_numbered_title(outline: Outline, n: int, number: str, title: str) -> boo
         or names_a_dish(outline, n)
         or (title[-1] in ",;" and outline.gap(n) < CHAPTER_GAP)
     ):
+        return False
+    above = outline.texts[n - 1]
+    is_initial = number[0].isalpha() and outline.gap(n) < SECTION_GAP
+    if is_initial and len(above) < 80 and CLOSING.match(above):
         return False
     if number == "I " and "\n" not in outline.texts[n] and outline.gap(n) < CHAPTER_GAP:
         return False
@@ -208,6 +217,7 @@ def _is_stanza(text: str) -> bool:
 
 def _is_summary(outline: Outline, n: int) -> bool:
     text = outline.texts[n]
-    if text.count("--") + text.count("—") + text.count(" - ") < 2:
+    if (dashes := text.count("--") + text.count("—") + text.count(" - ")) < 2:
         return False
-    return is_synopsis(outline.line(n)) and (text.isupper() or not _is_stanza(text))
+    fits = len(text) < 100 * (dashes + 1)
+    return fits and is_synopsis(outline.line(n)) and (text.isupper() or not _is_stanza(text))

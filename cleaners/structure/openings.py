@@ -55,17 +55,17 @@ class _Usage(NamedTuple):
     source: str
     at: int
 
-    def count(self, word: str, reach: int) -> int:
+    def uses(self, word: str, reach: int) -> int:
         start, stop = max(0, self.at - reach), self.at + reach
         return sum(self.source.count(f" {word}{end}", start, stop) for end in " ,.")
 
     def has(self, word: str) -> bool:
-        return any(self.count(word, reach) for reach in USAGE_REACHES)
+        return any(self.uses(word, reach) for reach in USAGE_REACHES)
 
     def is_common(self, word: str) -> bool:
         """Whether it is written in lower case as often as with a capital."""
         for reach in USAGE_REACHES:
-            small, capitalised = (self.count(w, reach) for w in (word.lower(), word.capitalize()))
+            small, capitalised = (self.uses(w, reach) for w in (word.lower(), word.capitalize()))
             if abs(small - capitalised) >= SURE_LEAD + min(small, capitalised):
                 break
         return small >= max(1, capitalised)

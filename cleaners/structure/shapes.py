@@ -57,7 +57,7 @@ _MARKUP = re.compile(
     r"[\[{](?:\w{1,4}|\*|[Pp]g\.? \w{1,5})[\]}]|_|(?<!\S)[=/+~]|^\s*+\*(?=[A-Z])|[=/+~*](?!\S)"
 )
 _MARKUP_SIGN = re.compile(r"[\[{=/+~*]")
-_SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){3,20}[A-Z](?!\w)")
+_SPACED_OUT = re.compile(r"(?<!\S)(?:[A-Z] ){2,20}[A-Z](?!\w)")
 _LONGEST_SPACED_OUT = 200
 _DASH = re.compile(r"--+|—| - ")
 _WORD = re.compile(r"[^\W_]+")

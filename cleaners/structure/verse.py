@@ -22,8 +22,9 @@ POEMS_SHARE = 0.4
 RAGGED_MARGIN = 8
 # Prose begins about one line in six with a capital, and verse nearly every line.
 CAPITAL_SHARE = 0.75
-# With this many lines all begun in capitals, their length no longer matters.
+# With this many lines all begun in capitals, their length matters little, and then not at all.
 SURE_LINES = 4
+SURE_BREAKS = 6
 
 _RUNS_ON = re.compile(r"\n[a-z]")
 _CAPITAL_MID_SENTENCE = re.compile(
@@ -34,6 +35,7 @@ _LINE_NUMBER = re.compile(r"  \d{1,5}$")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
 _COLUMN_GAP = re.compile(r"\S(?: {3}|\t| ?\.{4}| \. \. \. \.)[ .\t]*+(?=\S)")
 _RULED = re.compile(r"\|.*\||\+[-=]{3}|[-=]{3}\+|[│┼]| \| ")
+_TABLE_SIGNS = ("   ", "\t", "....", ". . . .", "|", "+", "│", "┼")
 _FIGURE = re.compile(r"\d")
 
 
@@ -41,7 +43,9 @@ def mark_verse_and_tables(outline: Outline) -> Iterator[Mark]:
     """Wrapped prose fills its lines and runs on in lower case; these do neither."""
     width = _wrap_width(outline)
     texts = outline.texts
-    is_prose = re.compile(rf".{{{int(width) - 20},}}+\n[a-z]|.*+\Z").match
+    # A long line that runs on, among the first three; one full line and a last; or a single line.
+    long, full = f".{{{int(width) - 20},}}+\n", f".{{{int(width) - 4},}}+\n"
+    is_prose = re.compile(rf"(?:{long}){{1,3}}?[a-z]|(?:{full}(?=[I\"“‘']))?.*+\Z").match
     doubtful, stanzas = [], 0
     for n in compress(range(len(texts)), map(not_, map(is_prose, texts))):
         if outline.kinds[n] is not None:
@@ -53,7 +57,7 @@ def mark_verse_and_tables(outline: Outline) -> Iterator[Mark]:
         rows = list(filter(str.strip, text.split("\n")))
         if len(rows) < 2:
             continue
-        if (is_spaced or ".." in text or ". . " in text or "+" in text) and _is_table(rows):
+        if _is_table(rows):
             is_recipe = lists_ingredients(rows)
             yield Mark(n, Kind.VERSE if is_recipe else Kind.TABLE, "set in columns")
             continue
@@ -84,7 +88,9 @@ def _wrap_width(outline: Outline) -> float:
 
 
 def _is_table(rows: Sequence[str]) -> bool:
-    rows = [row[:200] for row in rows]
+    rows = [row.strip()[:200] for row in rows]
+    if not any(map("\n".join(rows).__contains__, _TABLE_SIGNS)):
+        return False
     if sum(bool(_RULED.search(row)) for row in rows) > max(1, len(rows) / 2):
         return True
     in_columns = [row for row in rows if _COLUMN_GAP.search(row)]
@@ -101,6 +107,8 @@ def _is_verse(rows: Sequence[str], width: float) -> bool:
     capitals = sum(
         not (letter := _FIRST_LETTER.search(row)) or letter[0].isupper() for row in rows[1:]
     )
+    if capitals == breaks >= SURE_BREAKS:
+        return True
     # One short line proves little, unless it is far short or the next is plainly a new line.
     is_slight = (
         breaks == 1 and rows[1][0] != " " and not _CAPITAL_MID_SENTENCE.search("\n".join(rows))
@@ -111,7 +119,7 @@ def _is_verse(rows: Sequence[str], width: float) -> bool:
     if capitals >= CAPITAL_SHARE * breaks:
         is_long = breaks >= SURE_LINES or (breaks > 1 and rows[1][0] == " ")
         return early >= breaks / 2 or (
-            capitals == breaks and is_long and (early > 0 or rows[1][0] == " " or breaks > 5)
+            capitals == breaks and is_long and (early > 0 or rows[1][0] == " ")
         )
     # Verse in lower case, or with long lines turned over, shows only in its uneven edges.
     if breaks < 3:

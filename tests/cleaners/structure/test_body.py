@@ -37,6 +37,10 @@ def test_signs_shouts_and_letters_stay(check, text):
     check(("prose", 200), ("prose", text), ("prose", 200))
 
 
+def test_an_initial_is_not_a_roman_number(check):
+    check(*[("prose", 150), ("prose", "C. HURST.")] * 4)
+
+
 @pytest.mark.parametrize("verse", [STANZA, LONG_COUPLET])
 def test_verse_keeps_its_lines(check, verse):
     assert verse in check(("prose", 200), ("verse", verse), ("prose", 200)).text
