@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bookloom.corpus_commands import BuildOption
 from bookloom.file_commands import TextField
 from bookloom.model_commands import Device
 from bookloom.output import Format, FormatOption, show
@@ -34,7 +35,7 @@ def dialogue(
 
 @app.command()
 def mine(
-    build: Annotated[str, Option(help="A build's id, or the start of it.")] = "latest",
+    build: BuildOption = "latest",
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Mine a build's conversations, and count them. `tune` does this by itself when it must.
@@ -85,8 +86,10 @@ def probe(
     bookloom probe chat-2 --champion chat-1 --prompts quiz.jsonl
     """
     from corpus.workspace import Workspace
+    from flows.launch import require_training
 
     workspace = Workspace.at()
+    require_training()
     from bookloom import probe_views
     from corpus.probing.probe import Request, run_probe
     from training.conversation.replies import ReplySettings
