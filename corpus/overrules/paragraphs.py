@@ -32,23 +32,26 @@ def turn(draft: Draft, book_id: str, title: str, lines: Sequence[Line], chosen: 
         raise CurationError("There is nothing here but markup.")
     keep = not all(before[n] for n in chosen if lines[n].text)
     wanted = [keep and bool(line.text) if line.n in chosen else before[line.n] for line in lines]
-    texts = [line.text.replace("\n", " ") for line in lines]
-    touched = set(chosen)
+    released: set[int] = set()
     for rule in _rules(book_id, draft.recipe.clean):
         covered = set(_ruled([rule], lines))
         if bool(rule.keep) == keep or covered.isdisjoint(chosen):
             continue
-        if rule.book == book_id and (rule.through or covered <= touched):
+        if rule.book == book_id and (rule.through or covered.issubset(chosen)):
             draft.remove_rule(rule)
-            touched |= covered
+            released |= covered
         elif rule.keep and rule.book:
             raise CurationError(
                 f"The recipe keeps this by /{rule.keep}/, and a keep outranks a cut. "
                 "Narrow that rule in recipe.toml."
             )
     standing = _kept(book_id, lines, draft.recipe.clean)
-    for stretch in _stretches(sorted(touched), wanted, standing):
-        for rule in _anchor(book_id, texts, stretch, wanted, twins_too=len(chosen) == 1):
+    for n in released:
+        # Prose or verse that a rule kept may be cut without it, as a repeat or as part of a note.
+        if lines[n].kind in draft.recipe.clean.kept_kinds and "recipe keeps" in lines[n].reason:
+            standing[n] = not wanted[n]
+    for stretch in _stretches(sorted(released.union(chosen)), wanted, standing):
+        for rule in _anchor(book_id, lines, stretch, wanted, twins_too=len(chosen) == 1):
             draft.add_rule(rule, title)
     after = _kept(book_id, lines, draft.recipe.clean)
     return _outcome(keep, chosen, before, wanted, after)
@@ -102,14 +105,14 @@ def _stretches(ns: Sequence[int], wanted: list[bool], standing: list[bool]) -> I
 
 
 def _anchor(
-    book_id: str, texts: Sequence[str], stretch: range, wanted: list[bool], *, twins_too: bool
+    book_id: str, lines: Sequence[Line], stretch: range, wanted: list[bool], *, twins_too: bool
 ) -> Iterator[Rule]:
     """One rule for the stretch if its ends can be told from their like, and more if they cannot.
 
     No pattern tells a paragraph from its identical twin. One that is chosen alone, as a running
     head is, takes its twins along; at the end of a stretch it is left, rather than harm them.
     """
-    keep = wanted[stretch[0]]
+    keep, texts = wanted[stretch[0]], [_flat(line.text) for line in lines]
 
     def rule(start: str, through: str | None = None) -> Rule:
         patterns = {"keep" if keep else "cut": start, "through": through}
@@ -119,23 +122,40 @@ def _anchor(
     first = next((n for n in loose if texts.count(texts[n]) == 1), stretch.stop)
     ends = (n for n in reversed(loose) if n > first and texts.index(texts[n], first) == n)
     if last := next(ends, None):
-        yield rule(_pattern(texts[first], texts), _pattern(texts[last], texts[first:last]))
+        yield rule(
+            _pattern(lines[first], lines, keep), _pattern(lines[last], lines[first:last], keep)
+        )
         loose = [n for n in loose if not first <= n <= last]
-    for text in dict.fromkeys(texts[n] for n in loose):
+    for text, line in {texts[n]: lines[n] for n in loose}.items():
         harmless = all(wanted[n] == keep for n, twin in enumerate(texts) if twin == text)
         if harmless or (twins_too and len(stretch) == 1):
-            yield rule(_pattern(text, texts))
+            yield rule(_pattern(line, lines, keep))
 
 
-def _pattern(text: str, rivals: Sequence[str]) -> str:
-    """The paragraph's first words: as few as tell it from the others."""
-    for count, word in enumerate(re.finditer(r"\S+(?=\s)", text), 1):
-        if count >= FEWEST_WORDS:
-            opening = text[: word.end()]
-            rivals = [other for other in rivals if other.startswith(opening) and other != text]
-            if not rivals:
-                return f"^{_escape(opening)}"
-    return f"^{_escape(text)}$"
+def _pattern(line: Line, rivals: Sequence[Line], keep: bool) -> str:
+    """The paragraph's first words: as few as tell it from the others.
+
+    One that is kept was mended because it is kept. A rule to go on keeping it must find it
+    unmended, and so leaves open the place of each fix.
+    """
+    pieces = line.marked() if keep and line.kept else [line.text]
+    whole = "".join(
+        _escape(_flat(piece))
+        if isinstance(piece, str)
+        else f".{{0,{max(len(piece.before), len(piece.after)) + 1}}}"
+        for piece in pieces
+    )
+    others = {_flat(rival.text) for rival in rivals} - {_flat(line.text)}
+    for word in list(re.finditer(r"\S+(?=\s)", whole))[FEWEST_WORDS - 1 :]:
+        opening = f"^{whole[: word.end()]}"
+        if not (others := set(filter(re.compile(opening).match, others))):
+            return opening
+    return f"^{whole}$"
+
+
+def _flat(text: str) -> str:
+    """A rule takes a line break of verse for a space."""
+    return text.replace("\n", " ")
 
 
 def _escape(text: str) -> str:

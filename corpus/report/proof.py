@@ -26,19 +26,6 @@ SHORT_PAIR = 20  # characters; more are likely to hold a dash or an indent, and 
 _OUTWARDS = sorted(range(-DRIFT, DRIFT + 1), key=abs)
 
 
-class Line(NamedTuple):
-    """A paragraph. `kept` is the cleaners' word on it, even where its whole book is out."""
-
-    n: int
-    kind: Kind
-    kept: bool
-    reason: str
-    text: str
-    words: int
-    start: int
-    end: int
-
-
 class Fix(NamedTuple):
     rule: str
     before: str
@@ -59,6 +46,37 @@ class Fix(NamedTuple):
     @property
     def why(self) -> str:
         return self.rule + f", {min(self.confidence, 0.99):.0%} sure" * (self.confidence < 1)
+
+
+class Line(NamedTuple):
+    """A paragraph. `kept` is the cleaners' word on it, even where its whole book is out."""
+
+    n: int
+    kind: Kind
+    kept: bool
+    reason: str
+    text: str
+    words: int
+    start: int
+    end: int
+    fixes: Sequence[Fix] = ()
+
+    def marked(self) -> Iterator[str | Fix]:
+        """Its text in pieces, with a fix in the place of what it wrote."""
+        fixes, text = self.fixes, self.text
+        # What is left of the paragraph, as long as it would be if it were edited but not laid out.
+        left = self.end - self.start + sum(len(fix.after) - len(fix.before) for fix in fixes)
+        done, read, enclosed = 0, self.start, 0
+        for fix, following in zip_longest(fixes, fixes[1:]):
+            opens = following and following.before == fix.before and not (fix.after or enclosed)
+            enclosed = following.start - fix.start - len(fix.before) if opens else 0
+            gap = fix.start - read
+            expected = done + round(gap * (len(text) - done) / max(left, 1))
+            start, end = _place(_signs(fix.after, enclosed), text, done, expected)
+            yield text[done:start]
+            yield fix._replace(after=text[start:end])
+            done, read, left = end, fix.start + len(fix.before), left - gap - len(fix.after)
+        yield text[done:]
 
 
 @dataclass(frozen=True)
@@ -102,10 +120,10 @@ class Proof:
                 "WHERE book_id = ? ORDER BY source_start",
                 [book_id],
             ).fetchall()
-        self.lines = [Line(*row) for row in paragraphs]
-        self.fixes: defaultdict[int, list[Fix]] = defaultdict(list)
+        fixes = defaultdict(list)
         for n, *fix in edits:
-            self.fixes[n].append(Fix(*fix))
+            fixes[n].append(Fix(*fix))
+        self.lines = [Line._make((*row, fixes.get(row[0], ()))) for row in paragraphs]
         self._words_before = [0, *accumulate(line.words for line in self.lines)]
         self.words = self._words_before[-1]
 
@@ -136,23 +154,6 @@ class Proof:
     @property
     def ending(self) -> list[Stretch]:
         return self._end(self.stretches[::-1], -1)[::-1]
-
-    def marked(self, line: Line) -> Iterator[str | Fix]:
-        """The paragraph's text in pieces, with a fix in the place of what it wrote."""
-        fixes, text = self.fixes.get(line.n, []), line.text
-        # What is left of the paragraph, as long as it would be if it were edited but not laid out.
-        left = line.end - line.start + sum(len(fix.after) - len(fix.before) for fix in fixes)
-        done, read, enclosed = 0, line.start, 0
-        for fix, following in zip_longest(fixes, fixes[1:]):
-            opens = following and following.before == fix.before and not (fix.after or enclosed)
-            enclosed = following.start - fix.start - len(fix.before) if opens else 0
-            gap = fix.start - read
-            expected = done + round(gap * (len(text) - done) / max(left, 1))
-            start, end = _place(_signs(fix.after, enclosed), text, done, expected)
-            yield text[done:start]
-            yield fix._replace(after=text[start:end])
-            done, read, left = end, fix.start + len(fix.before), left - gap - len(fix.after)
-        yield text[done:]
 
     def _stretch(self, lines: Sequence[Line]) -> Stretch:
         return Stretch(lines, self._words_before[lines[0].n])

@@ -107,3 +107,21 @@ def test_the_next_build_does_what_was_shown_as_pending(tmp_path, build_workspace
     assert shown == {caption, 2, 3, 4}
     assert turned(BOOK, rebuilt, now, now) == set()
     assert turned(BOOK, rebuilt, now, BUILT) == shown
+
+
+def test_a_stretch_that_an_earlier_build_kept_and_mended_can_be_split(
+    tmp_path, build_workspace, prose
+):
+    notes = [f"[Footnote {n}: The goose of that year had {n} eggs in all.]" for n in (1, 2, 3)]
+    text = "\n\n".join([prose(1, 400), *notes, prose(2, 400)])
+    workspace = build_workspace(tmp_path, RECIPE, {"a.txt": text})
+
+    def overrule_and_build(first, count):
+        lines = Proof(workspace.build(), BOOK).lines
+        at = next(line.n for line in lines if "goose" in line.text) + first
+        edit_recipe(workspace, lambda draft: turn(draft, BOOK, "A", lines, range(at, at + count)))
+        corpus = (build_workspace(tmp_path).latest / "corpus.txt").read_text()
+        return [n for n in (1, 2, 3) if f"{n} eggs" in corpus]
+
+    assert overrule_and_build(0, 3) == [1, 2, 3]
+    assert overrule_and_build(1, 1) == [1, 3]

@@ -3,7 +3,6 @@ from bs4 import BeautifulSoup
 
 from corpus.asking.audit import quick_audit
 from corpus.overrules.checked import Checked
-from corpus.report.page import write_report
 from corpus.report.proof import Fix, Proof
 from corpus.report.suspects import list_books
 
@@ -39,7 +38,6 @@ def workspace(tmp_path_factory, build_workspace, files):
 
 @pytest.fixture(scope="module")
 def report(workspace):
-    write_report(workspace.build())
     return BeautifulSoup((workspace.latest / "report.html").read_text("utf-8"), "lxml")
 
 
@@ -81,8 +79,8 @@ def test_held_books_come_first_then_suspects_and_last_what_is_out(workspace):
 
 def test_a_fix_is_shown_where_it_was_made_although_the_text_is_laid_out_anew(workspace):
     proof = Proof(workspace.build(), "file:marked.txt")
-    (line,) = (line for line in proof.lines if line.n in proof.fixes)
-    shown = "".join(f"[{p.before}]" if isinstance(p, Fix) else p for p in proof.marked(line))
+    (line,) = (line for line in proof.lines if line.fixes)
+    shown = "".join(f"[{p.before}]" if isinstance(p, Fix) else p for p in line.marked())
     assert shown.replace("\n", " ") == (
         "The miller said—and [_]the[_] cook heard it—that the [_]goose[_] was the cause."
     )
@@ -91,18 +89,19 @@ def test_a_fix_is_shown_where_it_was_made_although_the_text_is_laid_out_anew(wor
 def test_marking_repairs_gives_back_both_the_scan_and_the_corpus(workspace, files):
     proof = Proof(workspace.build(), "file:scans/worn.txt")
     for line, source in zip(proof.lines, files["scans/worn.txt"].split("\n\n"), strict=True):
-        pieces = list(proof.marked(line))
+        pieces = list(line.marked())
         assert "".join(p.before if isinstance(p, Fix) else p for p in pieces) == source
         assert "".join(p.after if isinstance(p, Fix) else p for p in pieces) == line.text
 
 
 def test_a_check_lapses_when_a_build_changes_the_text_unasked(tmp_path, build_workspace, prose):
     recipe = '[[shelf]]\nname = "mine"\nfiles = ["*.txt"]\n'
-    files = {f"{name}.txt": prose(name, 400) for name in "abc"}
+    files = {f"{name}.txt": prose(name, 400) for name in "abcd"}
     workspace = build_workspace(tmp_path, recipe, files)
     for book in listed(workspace).values():
-        Checked(workspace).mark(book, True, will_change=book.title == "c")
-    build_workspace(tmp_path, files={f"{name}.txt": prose(name, 500) for name in "bc"})
+        Checked(workspace).mark(book, True, will_change=book.title in "cd")
+    changed = {f"{name}.txt": prose(name, 500) for name in "bc"}
+    build_workspace(tmp_path, files=changed | {"d.txt": "[Illustration: A goose]"})
     checked, books = Checked(workspace), listed(workspace).values()
     assert {book.title for book in books if checked.holds(book)} == {"a", "c"}
-    assert {book.title for book in books if checked.lapsed(book)} == {"b"}
+    assert {book.title for book in books if checked.lapsed(book)} == {"b", "d"}
