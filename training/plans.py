@@ -45,15 +45,20 @@ SMALLEST_VOCAB = 512
 
 # Round figures for what a modest device of each kind sustains. They choose the size and, under
 # a time budget, the batch. They are not measured, so that one command always gives one plan.
-NOMINAL_FLOPS = {"cpu": 1.5e11, "mps": 2e12, "cuda": 1e14}
+NOMINAL_FLOPS = {"cpu": 1e11, "mps": 2e12, "cuda": 1e14}
 # With neither a size nor a budget given: a first look on a CPU, a night on a Mac, a rented evening.
-DEFAULT_MINUTES = {"cpu": 8.0, "mps": 480.0, "cuda": 180.0}
+DEFAULT_MINUTES = {"cpu": 7.0, "mps": 480.0, "cuda": 180.0}
 # The default run plans on this share of its time, so that tokens end it and not the clock.
 DEFAULT_MARGIN = 0.6
 TOKENS_PER_PARAMETER = 10  # a size is chosen only if the budget can feed it this well
 DEFAULT_EPOCHS = 5  # up to about four, repeated text is as good as new (Muennighoff et al. 2023)
 MOST_EPOCHS = 16  # and by sixteen it has stopped helping
 FEWEST_TOKENS = 500_000  # a small corpus gets more epochs, until a run is this long
+
+MUON_RATE = 0.02  # an orthogonal step has one size at every width
+EMBEDDING_RATE = 0.02  # at the tiny width; like nanochat's, it falls with the width's square root
+DROPOUT_EPOCHS = 10  # with fewer, dropout adds nothing to weight decay
+MOST_SHRINKAGE = 0.03  # of the weights in a step, however few steps an epoch has
 
 
 @dataclass(frozen=True)
@@ -161,7 +166,10 @@ def make_plan(
 
     batch = settings.batch or _batch(shape, expected)
     steps = math.ceil(expected / (batch * shape.context))
-    learning_rate = settings.learning_rate or 0.02
+    learning_rate = settings.learning_rate or MUON_RATE
+    narrowness = min(1.0, SIZES["tiny"].width / shape.width)
+    # Decay is forgetting, and a run that starts from a checkpoint is there to keep what it knows.
+    shrinkage = 0.0 if settings.start_from else _shrinkage(shape, train_tokens, epochs, steps)
     val_tokens = settings.val_tokens or min(2**20, max(2**15, expected // 100))
     return Plan(
         size=size,
@@ -171,13 +179,13 @@ def make_plan(
         minutes=minutes,
         batch=batch,
         learning_rate=learning_rate,
-        embedding_rate=settings.embedding_rate or 0.02,
-        weight_decay=_either(settings.weight_decay, 0.0),
-        dropout=_either(settings.dropout, 0.1 if epochs > 8 else 0.0),
+        embedding_rate=settings.embedding_rate or EMBEDDING_RATE * math.sqrt(narrowness),
+        weight_decay=_either(settings.weight_decay, shrinkage / max(learning_rate, MUON_RATE)),
+        dropout=_either(settings.dropout, 0.1 if epochs > DROPOUT_EPOCHS else 0.0),
         warmup_steps=max(1, min(steps // 20, 100)),
         cooldown=settings.cooldown or 0.6,
         average_steps=round(_either(settings.average, 0.0) * steps),
-        evaluations=settings.evaluations or min(10, max(4, expected // (8 * val_tokens))),
+        evaluations=settings.evaluations or min(10, max(4, expected // (16 * val_tokens))),
         val_tokens=val_tokens,
     )
 
@@ -186,7 +194,19 @@ def _either(given: float | None, derived: float) -> float:
     return derived if given is None else given
 
 
+def _shrinkage(shape: Shape, train_tokens: int, epochs: float, steps: int) -> float:
+    """Rate times weight decay. What matters is its sum over the run, so that is what is chosen.
+
+    Any long run gains from a little. Repeating a text that the model has room to memorise calls
+    for much more.
+    """
+    for_length = min(3.0, steps / 1000)
+    room = min(1.0, shape.parameters / train_tokens)
+    for_repeats = 0.1 * room * epochs * max(0.0, epochs - 1)
+    return min(MOST_SHRINKAGE, (for_length + for_repeats) / steps)
+
+
 def _batch(shape: Shape, tokens: int) -> int:
-    """Windows a step: the best batch grows with about the square root of the run's length."""
-    step_tokens = 2048 * math.sqrt(tokens / 1e6)
+    """Windows a step. Longer runs bear larger batches, and a wide Muon step needs one to pay."""
+    step_tokens = 2048 * math.sqrt(tokens / 1e6 * shape.width / SIZES["tiny"].width)
     return int(2 ** max(1, round(math.log2(step_tokens / shape.context))))

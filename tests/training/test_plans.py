@@ -44,3 +44,15 @@ def test_one_part_of_a_shape_can_be_overridden():
     assert shape == replace(SIZES["small"], layers=9)
     with pytest.raises(TrainingError, match="heads"):
         choose_shape(TrainSettings(heads=5), "tiny", 10**9)
+
+
+def test_repeating_a_small_text_brings_weight_decay_and_then_dropout():
+    def plan(text, **settings):
+        settings = TrainSettings(tokens=4 * 10**6, **settings)
+        return make_plan(settings, "tiny", SIZES["tiny"], text, "cpu")
+
+    once, often, endlessly = plan(10**7), plan(500_000), plan(1000)
+    assert 0 < 5 * once.weight_decay < often.weight_decay < endlessly.weight_decay < 2
+    assert (once.dropout, often.dropout, endlessly.dropout) == (0, 0, 0.1)
+    assert plan(1000, start_from="first").weight_decay == 0
+    assert plan(1000, weight_decay=0).weight_decay == 0
