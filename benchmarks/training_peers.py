@@ -51,7 +51,7 @@ def _module(checkout: Path, name: str) -> Any:
 def nanogpt(
     checkout: Path, shape: Shape, hardware: Hardware, steps: int, rate: float, dropout: float
 ) -> Peer:
-    """Compiled and under autocast, which its own script turns off on a CPU."""
+    """Compiled, and in bf16 wherever that is faster, though its own script has none on a CPU."""
     source = _module(checkout, "model")
     config = source.GPTConfig(
         block_size=shape.context,
@@ -89,9 +89,15 @@ def nanogpt(
     return Peer(sum(p.numel() for p in model.parameters()), step, logits)
 
 
-def nanochat(checkout: Path, shape: Shape, steps: int, step_tokens: int, boost: float) -> Peer:
-    """Its rates are `boost` times what its batch rule gives, which is too timid at this size."""
-    os.environ["NANOCHAT_DTYPE"] = "bfloat16"
+def nanochat(
+    checkout: Path, shape: Shape, hardware: Hardware, steps: int, step_tokens: int, boost: float
+) -> Peer:
+    """Its rates are `boost` times what its batch rule gives, which is too timid at this size.
+
+    It is compared by tokens and not by time, so it runs without its minutes of compiling.
+    """
+    os.environ["NANOCHAT_DTYPE"] = str(hardware.dtype).removeprefix("torch.")
+    torch.compiler.set_stance("force_eager")
     source = _module(checkout, "nanochat.gpt")
 
     def build(layers: int, width: int, heads: int) -> Any:
@@ -109,7 +115,6 @@ def nanochat(checkout: Path, shape: Shape, steps: int, step_tokens: int, boost: 
     horizon = scaling_parameters(build(12, 768, 6)) / scaling_parameters(model)
     decay, scale = 0.28 * batch_scale * horizon / boost, batch_scale * boost
     optimizer = model.setup_optimizer(0.008 * scale, 0.3 * scale, 0.02 * scale, decay, 0.5 * scale)
-    compiled = torch.compile(model, dynamic=False)
 
     def step(number: int, inputs: Tensor, targets: Tensor) -> None:
         left = min(1.0, (steps - number) / (0.65 * steps))
@@ -119,7 +124,7 @@ def nanochat(checkout: Path, shape: Shape, steps: int, step_tokens: int, boost: 
             if group["kind"] == "muon":
                 group["momentum"] = momentum
                 group["weight_decay"] = decay * (1 + math.cos(math.pi * number / steps)) / 2
-        compiled(inputs, targets).backward()
+        model(inputs, targets).backward()
         optimizer.step()
         model.zero_grad()
 

@@ -5,7 +5,8 @@
 
 Both sides get the same tokenizer, tokens, depth, width, context and validation windows. The peer
 tries every rate, batch and dropout on the first seed and keeps its best for the others. Finished
-runs are remembered in WORK, so a race can be widened or taken up again.
+runs are remembered in WORK, so a race can be widened or taken up again. Give each `--shape`
+a WORK of its own.
 """
 
 import argparse
@@ -24,10 +25,10 @@ from training.devices import open_hardware
 from training.files import write_json
 from training.pretrain import prepare, pretrain
 from training.runs import Run
-from training.settings import TrainSettings
+from training.settings import TrainSettings, parse_assignments
 from training.validation import Validation
 
-VAL_TOKENS = 2**17
+VAL_TOKENS = 2**16
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,10 @@ class Result:
 
 def race_settings(args: argparse.Namespace, tokens: str, seed: int) -> TrainSettings:
     shared = TrainSettings(
-        size="tiny", device="cpu", threads=1, compile=True, evaluations=1, val_tokens=VAL_TOKENS
+        size="tiny", device="cpu", threads=1, evaluations=1, val_tokens=VAL_TOKENS
     )
-    return shared.override({"tokens": tokens, "seed": seed, "fraction": args.fraction})
+    given = {"tokens": tokens, "seed": seed, "fraction": args.fraction}
+    return shared.override(given | parse_assignments(args.shape))
 
 
 def run_ours(args: argparse.Namespace, tokens: str, seed: int) -> Result:
@@ -89,7 +91,7 @@ def _train(args: argparse.Namespace, rate: float, rows: int, dropout: float, see
         if args.peer == "nanogpt":
             peer = nanogpt(args.checkout, shape, hardware, steps, rate, dropout)
         else:
-            peer = nanochat(args.checkout, shape, steps, rows * shape.context, rate)
+            peer = nanochat(args.checkout, shape, hardware, steps, rows * shape.context, rate)
         seconds = train_peer(peer, batch, steps, hardware)
         validation = Validation(ours.tokens, ours.tokenizer, shape.context, VAL_TOKENS)
         bpb = validation.score(peer.window_nats).bpb
@@ -108,6 +110,7 @@ def main() -> None:
     parser.add_argument("--tokens", required=True, help="the peer's tokens")
     parser.add_argument("--ours", nargs="*", default=[], help="bookloom's tokens, a run each")
     parser.add_argument("--fraction", type=float, default=1.0, help="share of the training text")
+    parser.add_argument("--shape", nargs="*", default=[], metavar="KEY=VALUE", help="for both")
     parser.add_argument("--rates", type=float, nargs="+", required=True, help="nanochat: a factor")
     parser.add_argument("--batches", type=int, nargs="+", default=[16])
     parser.add_argument("--dropouts", type=float, nargs="+", default=[0.0])
