@@ -6,6 +6,7 @@ from itertools import compress
 from operator import gt, not_
 
 from cleaners.book import Book, CleanBook, Kind, Mark, Verdict
+from cleaners.collector import collector_paused
 from cleaners.edits import apply_edits
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
@@ -30,6 +31,7 @@ _LINED_KINDS = frozenset(
 )
 
 
+@collector_paused()
 def clean_book(book: Book, settings: CleanSettings, language: str = "en") -> CleanBook:
     """Give each paragraph a kind, mend the text, and decide what is kept."""
     outline = outline_book(book)

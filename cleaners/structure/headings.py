@@ -83,12 +83,12 @@ def mark_numbered_headings(outline: Outline) -> Iterator[Mark | Edit]:
             yield replace_span(outline.paragraphs[n], 0, run_in.end(), "", "heading")
         elif (number := NUMBERED.match(line)) and len(line) < MAX_TITLE_CHARACTERS:
             title = line[number.end() :].strip()
+            # "C. VERNON" is an initial, unless the count has had time to reach it.
+            is_initial = number["number"] in ("C", "L") and len(series) < MIN_SERIES_TO_FIFTY
             if not title:
                 headings.append(n)
-            elif _is_numbered_title(outline, n, number[0], title):
-                # "C. VERNON" is an initial, unless the count has had time to reach it.
-                if number["number"] not in ("C", "L") or len(series) > MIN_SERIES_TO_FIFTY:
-                    series.append(n)
+            elif not is_initial and _is_numbered_title(outline, n, number[0], title):
+                series.append(n)
     spaced = [
         n
         for n, after in pairwise([*series, outline.body.stop])

@@ -11,7 +11,7 @@ BYLINE = re.compile(
     r"(?i:(?:written )?by)(?:$|:? (?P<name>(?:(?!(?i:the|an?) )[A-Z(]"
     r"|(?i:the (?:author|rev|hon|late|right)|a lady)).{0,80}$))"
 )
-# These four are searched for in lower case, which is much quicker than ignoring case.
+# Patterns with no capital and no (?i) are tried on a line in lower case, which is quicker.
 _IMPRINT = re.compile(
     r"\b(?:all rights|rights? (?:of translation )?(?:is )?reserved|copyright(?:,| by| \W?\d| ©)"
     r"|entered,? (?:according|at stationers)|clerk's office|set up and electrotyped|isbn"
@@ -51,6 +51,7 @@ _PRICE = re.compile(
     r"(?i)\$ ?\d|\b\d{1,2} ?s\. ?(?:\d{1,2} ?d|net|each|$)|\d\W? ?(?:cents|cts)\b"
     r"|\bprice,? \d|\b\d/[-6]|^\W?price \w+ (?:shillings?|pence|cents)"
 )
+_PRICE_SIGN = re.compile(r"[0-9P]")
 _PERIODICAL = (
     r"(?:[A-Z][\w.']{0,14},? ){0,4}(?=[A-Z])"
     r"(?i:times|review|journal|gazette|athen\w{1,2}um|spectator|post|news|herald|tribune|telegraph"
@@ -63,7 +64,7 @@ _REVIEWER_SAYS = re.compile(rf"{_PERIODICAL}(?: says)?[.:]+ ?[-—]* ?[\"']")
 _PRAISE = re.compile(r"""^["'].{1,600}["'] ?(?:--|—)[A-Z].{1,40}$""")
 _PRICED = re.compile(r"\bPrice,? [$\d]|^\W?Price ")
 _TRADE = re.compile(
-    r"(?i)\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|(?:per|a|each) volume"
+    r"\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|(?:per|a|each) volume"
     r"|series|publishers?|by the same)"
 )
 
@@ -92,9 +93,13 @@ def is_selling(line: str) -> bool:
     if _FORMAT.search(line.lower()) or _REVIEW.search(line[-120:]) or _REVIEWER_SAYS.match(line):
         return True
     is_short = len(line) < MAX_IMPRINT_CHARACTERS
-    if is_short and _PRICE.search(line):
-        return is_display(line) or bool(_TRADE.search(line) or _PRICED.search(line))
+    if is_short and _has_price(line):
+        return is_display(line) or bool(_TRADE.search(line.lower()) or _PRICED.search(line))
     return is_advert_heading(line)
+
+
+def _has_price(line: str) -> bool:
+    return bool(_PRICE_SIGN.search(line) and _PRICE.search(line))
 
 
 def is_advert_heading(line: str) -> bool:
@@ -107,4 +112,6 @@ def is_advert_heading(line: str) -> bool:
 
 def is_about_books(line: str) -> bool:
     """A weaker sign than `is_selling`, enough to say that an advertisement goes on."""
-    return is_display(line) or any(sign.search(line) for sign in (_TRADE, _PRICE, _PRAISE))
+    return is_display(line) or bool(
+        _TRADE.search(line.lower()) or _PRAISE.match(line) or _has_price(line)
+    )

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import compress
@@ -14,6 +15,8 @@ from cleaners.structure.shapes import LOWER_CASE_WORD, SENTENCE_OPENING, as_line
 # Gutenberg leaves four blank lines before a chapter, two before a section and one elsewhere.
 CHAPTER_GAP = 3
 SECTION_GAP = 2
+# Of a very long paragraph, only this much at each end is read for its shape.
+LINE_END_CHARACTERS = 4_000
 
 # These say what a paragraph looks like, and give way to where it stands: a heading on the title
 # page is title page, and verse quoted in an editor's introduction goes with the introduction.
@@ -35,6 +38,7 @@ class Outline:
         self.edits = EditLog()
         self._starts = [paragraph.start for paragraph in book.paragraphs]
         self._ends = [paragraph.end for paragraph in book.paragraphs]
+        self._marked: defaultdict[Kind, list[int]] = defaultdict(list)
         self._lines: dict[int, str] = {}
         self._holding: dict[str, list[int]] = {}
 
@@ -48,6 +52,7 @@ class Outline:
             elif (old := self.kinds[record.n]) is None or (
                 old in _FORMS and record.kind in _PLACES
             ):
+                self._marked[record.kind].append(record.n)
                 if old:
                     self.forms[record.n] = old
                 self.kinds[record.n], self.rules[record.n] = record.kind, record.rule
@@ -92,9 +97,7 @@ class Outline:
 
     def of_kind(self, *kinds: Kind) -> list[int]:
         """The paragraphs marked so far as any of these."""
-        return list(
-            compress(range(len(self.kinds)), map(frozenset(kinds).__contains__, self.kinds))
-        )
+        return sorted(n for kind in kinds for n in self._marked[kind] if self.kinds[n] is kind)
 
     def edited(self, n: int) -> str:
         """The paragraph's text after the edits made so far."""
@@ -103,8 +106,10 @@ class Outline:
     def line(self, n: int) -> str:
         """The paragraph as `shapes` reads it; "" outside the book."""
         if n not in self._lines:
-            inside = 0 <= n < len(self.texts)
-            self._lines[n] = as_line(self.edited(n)) if inside else ""
+            text = self.edited(n) if 0 <= n < len(self.texts) else ""
+            if len(text) > 2 * LINE_END_CHARACTERS:
+                text = f"{text[:LINE_END_CHARACTERS]} {text[-LINE_END_CHARACTERS:]}"
+            self._lines[n] = as_line(text)
         return self._lines[n]
 
     def gap(self, n: int) -> int:
