@@ -11,6 +11,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from cleaners.pipeline import clean_book, verbatim_book
 from cleaners.settings import CleanSettings
 from corpus.fingerprint import code_hash, digest
 from corpus.recipe import Recipe
-from corpus.word_runs import sampled_runs
+from corpus.word_runs import count_words, kept_in_sections, sampled_runs
 from sources.candidate import Candidate
 from sources.files import shelf_verdict
 from sources.formats import read_books
@@ -38,7 +39,6 @@ PARAGRAPHS = pl.Schema(
         "kept": pl.Boolean(),
         "reason": pl.String(),
         "text": pl.String(),
-        "words": pl.Int32(),
         "source_start": pl.Int32(),
         "source_end": pl.Int32(),
     }
@@ -132,22 +132,24 @@ def run_job(job: Job) -> None:
     if not job.store.folder.is_dir():
         raise CurationError(f"A worker cannot see {job.store.folder}. Put it on shared storage.")
     rows: list[dict[str, Any]] = []
-    paragraphs: list[tuple[object, ...]] = []
+    columns: dict[str, list[object]] = {name: [] for name in PARAGRAPHS}
     edits: list[tuple[object, ...]] = []
     try:
         for part, book in enumerate(job.books()):
             row, cleaned = _clean(book, job)
             rows.append(row)
             if cleaned:
-                paragraphs += _paragraph_rows(part, cleaned)
+                for name, values in _paragraph_columns(part, cleaned).items():
+                    columns[name] += values
                 edits += [(part, *edit) for edit in cleaned.edits]
     except DamagedCacheError:
         raise
     except CurationError as error:
         rows = [{"part": "", "verdict": Verdict("failed", "unreadable", str(error))}]
-        paragraphs, edits = [], []
-    table = pl.DataFrame(paragraphs, schema=PARAGRAPHS, orient="row")
-    kept = table.filter("kept")
+        columns, edits = {name: [] for name in PARAGRAPHS}, []
+    table = pl.DataFrame(columns, schema=PARAGRAPHS)
+    table = table.with_columns(words=count_words(table["text"]))
+    kept = kept_in_sections(table)
     for part, words in kept.group_by("part").agg(pl.col("words").sum()).iter_rows():
         rows[part]["words"] = words
     frames = table, pl.DataFrame(edits, schema=EDITS, orient="row"), sampled_runs(kept)
@@ -203,9 +205,15 @@ def weightier(first: Verdict | None, second: Verdict | None) -> Verdict | None:
     return second if not first or (second and second.status == "dropped") else first
 
 
-def _paragraph_rows(part: int, cleaned: CleanBook) -> Sequence[tuple[object, ...]]:
-    columns = cleaned.book.paragraphs, cleaned.kinds, cleaned.kept, cleaned.reasons, cleaned.texts
-    return [
-        (part, p.n, kind.value, kept, reason, text, len(text.split()), p.start, p.end)
-        for p, kind, kept, reason, text in zip(*columns, strict=True)
-    ]
+def _paragraph_columns(part: int, cleaned: CleanBook) -> dict[str, Iterable[object]]:
+    paragraphs = cleaned.book.paragraphs
+    return {
+        "part": [part] * len(paragraphs),
+        "n": map(attrgetter("n"), paragraphs),
+        "kind": cleaned.kinds,
+        "kept": cleaned.kept,
+        "reason": cleaned.reasons,
+        "text": cleaned.texts,
+        "source_start": map(attrgetter("start"), paragraphs),
+        "source_end": map(attrgetter("end"), paragraphs),
+    }

@@ -1,8 +1,7 @@
 """Keeping each work, story and chapter once.
 
 Books are ranked (proofread, then longer, then lower id), and each is weighed only against better
-ones that were kept. Sampled word runs find which books share text, with no pass over all pairs;
-only those that share a part are then compared word for word.
+ones that were kept. Only books that may share a story or a poem are compared word for word.
 """
 
 from collections import defaultdict
@@ -10,10 +9,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import polars as pl
-
 from cleaners.book import Verdict
 from corpus.ledger import Record
+from corpus.pairing import find_pairs
 from corpus.passages import Passage, Text
 from corpus.word_runs import SAMPLING
 from sources.candidate import book_order
@@ -26,10 +24,8 @@ NEARLY_ALL = 0.85
 STORY_WORDS = 1000  # a shorter passage in the midst of other text is a quotation
 POEM_WORDS = 30  # a shorter section is a motto or a refrain
 QUOTATION_WORDS = 100  # from here on two books are recorded as overlapping, and share a split
-# Stock phrases are scattered; a shared passage has three sampled runs within this many words.
-CLUSTER_WORDS = 150
+MUCH = 0.3  # of a book, however short it is
 SURE_SAMPLES = 50  # with this many, a sampled share is good to about five points
-MOST_HOLDERS = 8  # a run found in very many books pairs each with the best few, so work is linear
 
 
 @dataclass
@@ -42,6 +38,7 @@ class Overlap:
     other_share: float
     words: int
     outcome: str = "both kept"
+    worth_comparing: bool = True  # word for word: the samples hint at more than quotations
 
 
 class Deduplicated:
@@ -94,40 +91,21 @@ def _rank(record: Record) -> tuple[object, ...]:
 
 
 def _is_notable(overlap: Overlap) -> bool:
-    return overlap.words >= QUOTATION_WORDS or overlap.share >= 0.3 or overlap.outcome == "cut"
+    return overlap.words >= QUOTATION_WORDS or overlap.share >= MUCH or overlap.outcome == "cut"
 
 
 def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
     """For each book, by rank, the better books that share a passage with it."""
-    places = pl.DataFrame(
-        [(str(r.entry), r.part, rank) for rank, r in enumerate(ranked)],
-        schema={"entry": pl.String, "part": pl.Int32, "book": pl.UInt32},
-        orient="row",
-    )
-    samples = pl.concat(
-        pl.read_parquet(f"{entry}/runs.parquet", glob=False)
-        .join(books.drop("entry"), on="part")
-        .drop("part")
-        for (entry,), books in places.group_by("entry")
-    )
-    totals = dict(samples.group_by("book").len().iter_rows())
-    shared = samples.filter(pl.col("run").is_duplicated())
-    holders = shared.sort("book").group_by("run").head(MOST_HOLDERS).select("run", other="book")
-    position = pl.col("position").sort()
-    pairs = (
-        shared.join(holders, on="run")
-        .filter(pl.col("other") < pl.col("book"))
-        .group_by("book", "other")
-        .agg(count=pl.len(), clustered=(position.diff(2) <= CLUSTER_WORDS).any())
-        .filter(
-            pl.col("clustered") | (2 * pl.col("count") >= pl.col("book").replace_strict(totals))
-        )
-        .sort("book", "other")
-    )
     found: defaultdict[int, dict[int, Overlap]] = defaultdict(dict)
-    for book, other, count, _ in pairs.iter_rows():
-        shares = count / totals[book], count / totals[other]
-        found[book][other] = Overlap(ranked[book], ranked[other], *shares, count * SAMPLING)
+    for pair in find_pairs(ranked):
+        book, other = ranked[pair.book], ranked[pair.other]
+        overlap = Overlap(book, other, pair.share, pair.other_share, pair.words)
+        overlap.worth_comparing = (
+            pair.share >= MUCH
+            or pair.longest >= STORY_WORDS / 2
+            or (pair.shares_section and not _by_others(overlap))
+        )
+        found[pair.book][pair.other] = overlap
     # A text of a line or two may have no sampled run.
     first_with: dict[str | None, int] = {}
     for rank, record in enumerate(ranked):
@@ -148,7 +126,7 @@ def _weigh(
     cuts: dict[int, str] = {}
     holders = []
     for other, overlap in rivals.items():
-        if overlap.words < STORY_WORDS / 2 and overlap.share < 0.3 and _by_others(overlap):
+        if not overlap.worth_comparing:
             continue
         ours, theirs = text(rank), text(other)
         overlap.share, overlap.other_share = ours.share_in(theirs), theirs.share_in(ours)

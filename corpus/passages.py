@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cleaners.book import Kind
-from corpus.word_runs import RUN_WORDS, word_runs
+from corpus.word_runs import RUN_WORDS, kept_in_sections, word_runs
 
 # Another edition may rewrite or add this many words in a row and still be the same story.
 LONGEST_GAP = 300
@@ -32,8 +31,7 @@ class Text:
     """A book's kept paragraphs with every one of their word runs."""
 
     def __init__(self, paragraphs: pl.DataFrame) -> None:
-        section = (pl.col("kind") == Kind.HEADING.value).cum_sum()
-        kept = paragraphs.with_columns(section=section).filter("kept")
+        kept = kept_in_sections(paragraphs)
         self.lines = [Line(*row) for row in kept.select(Line._fields).iter_rows()]
         self.overruled = set(kept.filter(pl.col("reason").is_not_null())["n"])
         self.runs = word_runs(kept)

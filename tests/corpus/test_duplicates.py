@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 SHELF = '[[shelf]]\nname = "mine"\nfiles = "typed"\n'
@@ -59,3 +61,19 @@ def test_the_recipe_can_keep_a_duplicate(build, prose):
     books = {"short": prose(1, 2000), "long": prose(1, 2500)}
     recipe = SHELF + '[duplicates]\nkeep = ["file:typed/short.txt"]'
     assert build(books, recipe)[1] == ["long", "short"]
+
+
+def test_a_short_piece_that_its_author_reprinted_is_cut_once(build, prose):
+    piece, ours, theirs = prose(1, 200), prose(2, 3000), prose(3, 4000)
+    _, _, corpus = build({"ours": chapters(ours, piece), "theirs": chapters(piece, theirs)})
+    assert corpus.strip() == "\n\n".join([ours, piece, theirs])
+
+
+def test_scattered_shared_sentences_cost_no_comparison_in_full(build, prose, monkeypatch):
+    monkeypatch.setattr("corpus.duplicates.Text", None)
+    words, pick = prose(1, 2000).lower().replace(".", "").split(), random.Random(1)
+    ours, theirs = (
+        [f"Then {' '.join(pick.choices(words, k=60))} again." for _ in range(400)] for _ in "ab"
+    )
+    theirs[::12] = ours[::-12][: len(theirs[::12])]
+    assert build({"a": "\n\n".join(ours), "b": "\n\n".join(theirs)})[1] == ["a", "b"]

@@ -1,0 +1,97 @@
+"""Which books share text, judged from their sampled word runs, with no pass over all pairs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from corpus.ledger import Record
+from corpus.passages import LONGEST_GAP
+from corpus.word_runs import SAMPLING
+
+# Stock phrases are scattered; a shared passage has three sampled runs within this many words.
+CLUSTER_WORDS = 150
+# Misread words break runs, but even a poor scan keeps this share of those of its original.
+LEAST_DENSITY = 0.2
+MOST_HOLDERS = 8  # a run found in very many books pairs each with the best few, so work is linear
+
+
+class Pair(NamedTuple):
+    """Two books by rank, of which `other` is the better. Sizes are estimates."""
+
+    book: int
+    other: int
+    share: float
+    other_share: float
+    words: int
+    longest: int  # words in the longest passage
+    shares_section: bool  # most of some poem or chapter, however short
+
+
+def find_pairs(ranked: Sequence[Record]) -> Iterator[Pair]:
+    if not ranked:
+        return
+    shared, totals = _shared_samples(ranked)
+    holders = shared.sort("book").group_by("run").head(MOST_HOLDERS).select("run", other="book")
+    position, pair = pl.col("position"), ("book", "other")
+    step = position.cast(pl.Int64).diff()
+    matches = (
+        shared.lazy()
+        .join(holders.lazy(), on="run")
+        .filter(pl.col("other") < pl.col("book"))
+        .sort(*pair, "position")
+        .with_columns(passage=(step.fill_null(0) > LONGEST_GAP).cum_sum())
+        .with_columns(
+            in_passage=pl.len().over(*pair, "passage"),
+            span=(position.max() - position.min()).over(*pair, "passage"),
+            in_section=pl.len().over(*pair, "section"),
+        )
+    )
+    span, in_section = pl.col("span"), pl.col("in_section")
+    pairs = matches.group_by(pair).agg(
+        count=pl.len(),
+        clustered=(position.diff(2) <= CLUSTER_WORDS).any(),
+        longest=(span * (pl.col("in_passage") * SAMPLING >= LEAST_DENSITY * span)).max(),
+        shares_section=(2 * in_section >= pl.col("size")).any(),
+    )
+    mostly = 2 * pl.col("count") >= pl.col("book").replace_strict(totals, return_dtype=pl.UInt32)
+    found = pairs.filter(pl.col("clustered") | mostly).sort(pair).collect()
+    for book, other, count, _, longest, shares_section in found.iter_rows():
+        shares = count / totals[book], count / totals[other]
+        yield Pair(book, other, *shares, count * SAMPLING, longest, shares_section)
+
+
+def _shared_samples(ranked: Sequence[Record]) -> tuple[pl.DataFrame, Counter[int]]:
+    """The samples that are in more than one book, and each book's number of samples.
+
+    Reading twice keeps only the hashes of a large corpus in memory, and not its rows.
+    """
+    totals: Counter[int] = Counter(dict.fromkeys(range(len(ranked)), 0))
+    hashes = []
+    for samples in _samples(ranked):
+        totals.update(dict(samples["book"].value_counts().iter_rows()))
+        hashes.append(samples["run"].to_numpy())
+    runs = np.concatenate(hashes)
+    hashes.clear()
+    runs.sort()
+    # The largest number closes the list, so that every search ends on an item.
+    repeated = np.append(np.unique(runs[1:][runs[1:] == runs[:-1]]), np.uint64(2**64 - 1))
+    shared = []
+    for samples in _samples(ranked):
+        runs = samples["run"].to_numpy()
+        shared.append(samples.filter(repeated[np.searchsorted(repeated, runs)] == runs))
+    return pl.concat(shared, rechunk=True), totals
+
+
+def _samples(ranked: Sequence[Record]) -> Iterator[pl.DataFrame]:
+    """A source at a time, with `book` for each book's rank."""
+    places = sorted((str(record.entry), record.part, rank) for rank, record in enumerate(ranked))
+    for entry, books in groupby(places, lambda place: place[0]):
+        samples = pl.read_parquet(f"{entry}/runs.parquet", glob=False)
+        ranks = pl.DataFrame(
+            [place[1:] for place in books], {"part": pl.Int32, "book": pl.UInt32}, orient="row"
+        )
+        yield samples.join(ranks, on="part").drop("part")
