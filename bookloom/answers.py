@@ -80,7 +80,8 @@ def _account(book: "Account") -> Iterator[str]:
 def count(found: "Count", most: int) -> Iterator[str]:
     phrase = _bold(f'"{found.phrase}"')
     if not found.count:
-        yield f"{phrase} is not in the corpus."
+        hint = " `bookloom trace` looks past punctuation." * (" " in found.phrase.strip())
+        yield f"{phrase} is not in the corpus.{hint}"
         return
     yield (
         f"{phrase}: {_some(found.count, 'time')} in {_some(found.book_count, 'book')} "
@@ -165,7 +166,8 @@ def _paragraph(change: "ParagraphChange") -> Iterator[str]:
     start = max(0, same - 30)
     for sign, text, colour in (("-", change.before, "red"), ("+", change.after, "green")):
         if text is not None:
-            yield style(f"    {sign} {'…' * bool(start)}{_plain(text[start:], 110)}", fg=colour)
+            shown = _plain(text[start:].replace("\n", " / "), 110)
+            yield style(f"    {sign} {'…' * bool(start)}{shown}", fg=colour)
 
 
 def _in_context(line: "Line") -> str:

@@ -77,17 +77,14 @@ def _write_sample(build: Path, folder: Path) -> dict[int, int]:
     starts = [book["start"] for book in books]
     taken: dict[int, int] = {}
     with (build / "corpus.txt").open("rb") as corpus, (folder / "corpus.txt").open("wb") as sample:
-        for at in range(0, size, stride):
+        for at in range(0, size - BLOCK_BYTES, stride):
             corpus.seek(at)
             block = corpus.read(BLOCK_BYTES)
-            first, last = block.find(b"\n\n") + 2 if at else 0, block.rfind(b"\n\n") + 2
-            if 2 <= last > first:
-                origins[sample.tell()] = at + first
-                for n in range(
-                    bisect_right(starts, at + first) - 1, bisect_right(starts, at + last - 1)
-                ):
-                    taken.setdefault(n, sample.tell() + max(0, starts[n] - at - first))
-                sample.write(block[first:last])
+            first, last = _whole_part(block)
+            origins[sample.tell()] = start = at + first
+            for n in range(bisect_right(starts, start) - 1, bisect_right(starts, at + last - 1)):
+                taken.setdefault(n, sample.tell() + max(0, starts[n] - start))
+            sample.writelines((block[first:last], b"\n\n"))
         ends = [*list(taken.values())[1:], sample.tell()]
     rows = (
         books[n] | {"start": start, "end": end - 2}
@@ -95,6 +92,16 @@ def _write_sample(build: Path, folder: Path) -> dict[int, int]:
     )
     (folder / "documents.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     return origins
+
+
+def _whole_part(block: bytes) -> tuple[int, int]:
+    """Its paragraphs; or if it lies within one, its words; or failing spaces, its characters."""
+    for gap in (b"\n\n", b" "):
+        first, last = block.find(gap) + len(gap), block.rfind(gap)
+        if last - first > len(block) / 4:
+            return first, last
+    leads = [n for n, byte in enumerate(block) if not 0x80 <= byte < 0xC0]
+    return leads[0], leads[-1]
 
 
 def _examine(

@@ -1,6 +1,6 @@
 """What an audit reports."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from corpus.asking.phrases import InBook, Line
@@ -21,4 +21,4 @@ class Finding:
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> Self:
         books = [InBook(**book) for book in row["books"]]
-        return cls(**row | {"books": books, "example": row["example"] and Line(**row["example"])})
+        return replace(cls(**row), books=books, example=row["example"] and Line(**row["example"]))

@@ -13,6 +13,7 @@ from corpus.asking.word_index import Index, Segment
 
 CONTEXT_BYTES = 70
 LONGEST_PHRASE = 2000  # characters
+_UNSEEN = re.compile("[\xad\u200b\u2060\ufeff]")  # they come along when text is pasted
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class Hits:
 
 class Phrase:
     def __init__(self, text: str, matching: Matching = USUAL) -> None:
-        if not text.strip():
+        if not _UNSEEN.sub("", text).strip():
             raise CurationError("The phrase is empty. Give a word, or several in quotes.")
         if len(text) > LONGEST_PHRASE:
             raise CurationError(
@@ -135,7 +136,7 @@ class Phrase:
         self._matching = matching
         # As in `grep -w`, no letter or underscore may touch the phrase, even at a mark of its own.
         self._strict = not (matching.fold or matching.inside)
-        self.words, gaps = cut_up(text.strip() if matching.fold else text)
+        self.words, gaps = cut_up(_UNSEEN.sub("", text).strip() if matching.fold else text)
         self._italics = "_" if matching.fold and "_" not in text else ""
         self._gaps = [self._levelled(gap) for gap in gaps]
 
@@ -248,7 +249,7 @@ def search(
 def line_at(index: Index, segment: Segment, place: int, start: int, end: int) -> Line:
     """These bytes with the whole words around them in their paragraph."""
     book = index.book(int(segment.books(np.array(place))))
-    start, end = max(start, book.start), min(end, book.end)
+    start, end = (min(max(offset, book.start), book.end) for offset in (start, end))
     left, right = max(book.start, start - CONTEXT_BYTES), min(book.end, end + CONTEXT_BYTES)
     *earlier, before = index.text(left, start).split("\n\n")
     after, *later = index.text(end, right).split("\n\n")

@@ -14,6 +14,7 @@ from corpus.workspace import Workspace
 from manifests.reader import fetch, open_manifest
 from sources.names import HONORIFICS, fold
 
+MOST_BOOKS = 5000
 MOST_CHANGES = 12
 EXAMPLE_CHARACTERS = 100
 MOST_UNSELECTED = 20
@@ -71,6 +72,13 @@ class Account:
     overlaps: list[Overlap] = field(default_factory=list)
 
 
+# Folding is Python's to do, but most books can be ruled out first by one word.
+_NAMED = """
+    SELECT list(book_id), title, authors || ' ' || credits AS people FROM books
+    WHERE contains(lower(replace(title || people, '''', '')), ?)
+        OR strlen(title || people) > length(title || people)
+    GROUP BY title, people
+"""
 _BOOKS = """
     SELECT book_id, title, authors, status, reason, credits, shelf, split, words, origin, rights,
         language, url, fetched_at::VARCHAR AS fetched_at, raw_sha256, damage_before, damage_after
@@ -105,6 +113,10 @@ def why(workspace: Workspace, build: Path, asked: str) -> list[Account]:
         raise CurationError("Name a book by its id, its title or its author.")
     with open_manifest(build) as manifest:
         if ids := _by_id(manifest, asked) or _by_name(manifest, asked):
+            if len(ids) > MOST_BOOKS:
+                raise CurationError(
+                    f'"{asked}" fits {len(ids):,} books. Name fewer, or use `bookloom sql`.'
+                )
             return _accounts(manifest, ids)
         names = fetch(manifest, "SELECT title FROM books UNION SELECT authors FROM books").rows
     if unselected := _unselected(workspace, asked):
@@ -134,8 +146,7 @@ def _by_name(manifest: duckdb.DuckDBPyConnection, asked: str) -> list[str]:
     words = fold(asked)
     name = set(words) - HONORIFICS or set(words)
     tiers: tuple[list[str], ...] = [], [], []
-    sql = "SELECT list(book_id), title, authors || ' ' || credits FROM books GROUP BY ALL"
-    for ids, title, people in fetch(manifest, sql).rows if words else ():
+    for ids, title, people in fetch(manifest, _NAMED, [max(name, key=len)]).rows if words else ():
         in_title, in_people = fold(title), set(fold(people))
         if words in (in_title, fold(re.split("[:;]", title)[0])):
             tiers[0].extend(ids)
@@ -178,11 +189,10 @@ def _unselected(workspace: Workspace, asked: str) -> list[Account]:
     if (number := _number(asked)) is not None:
         entries = catalog.numbered([number])
     else:
-        entries = [
-            entry
-            for entry in catalog.everything()
-            if words and set(words) <= set(fold(f"{entry.title} {entry.people}"))
-        ]
+        longest = max(words, key=len, default="?")
+        texts = ((entry, f"{entry.title} {entry.people}".lower()) for entry in catalog.everything())
+        likely = (each for each in texts if longest in each[1] or not each[1].isascii())
+        entries = [entry for entry, text in likely if words and set(words) <= set(fold(text))]
         entries = [entry for entry in entries if fold(entry.title) == words] or entries
     return [
         Account(

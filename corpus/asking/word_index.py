@@ -85,7 +85,7 @@ class Segment:
         """Whether one of these forms stands at each place."""
         found = self.words[places]
         if isinstance(forms, range):
-            return (found >= forms.start) & (found < forms.stop)  # type: ignore[no-any-return]
+            return (found >= forms.start) & (found < forms.stop)
         return np.isin(found, forms)
 
     def runs(self, wanted: Sequence[Sequence[int]]) -> Array:
@@ -94,12 +94,12 @@ class Segment:
         starts = self.places(wanted[rarest])
         if not rest:
             return starts
-        starts = starts[(starts >= rarest) & (starts - rarest + len(wanted) <= len(self.words))]
         starts -= rarest
+        starts = starts.compress((starts >= 0) & (starts <= len(self.words) - len(wanted)))
         for n in rest:
             if not len(starts):
                 return starts
-            starts = starts[self.holding(starts + n, wanted[n])]
+            starts = starts.compress(self.holding(starts + n, wanted[n]))
         return starts
 
     def gaps_where(self, test: Callable[[str], object]) -> Array:

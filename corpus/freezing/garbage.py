@@ -1,6 +1,7 @@
 """Finding the builds and cached files that nothing needs."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -39,15 +40,20 @@ def no_build_running(workspace: Workspace) -> Iterator[None]:
 def kept_builds(workspace: Workspace, recent: int = 0) -> dict[str, str]:
     """The builds that stay, by id, each with the reason."""
     kept = {workspace.build().name: "it is the latest"}
-    for record in sorted(workspace.runs.rglob("run.json")):
+    walk = os.walk(workspace.runs, followlinks=True)  # a run may be a link to another disk
+    for record in sorted(
+        Path(folder, "run.json") for folder, _, names in walk if "run.json" in names
+    ):
         try:
-            build_id = json.loads(record.read_bytes())["build_id"]
+            run = json.loads(record.read_bytes())
+            needed = run["build_id"], (run.get("tuning") or {}).get("build_id")
         except (ValueError, KeyError, TypeError):
             raise CurationError(
                 f"{record} is damaged, so the build that it needs is unknown. Nothing was removed."
             ) from None
-        if build_id and (workspace.builds / build_id).exists():
-            kept.setdefault(build_id, f"run {record.parent.name} was trained on it")
+        for build_id in needed:
+            if build_id and (workspace.builds / build_id).exists():
+                kept.setdefault(build_id, f"run {record.parent.name} was trained on it")
     others = [
         build
         for build in workspace.builds.glob("[!.]*/build.json")

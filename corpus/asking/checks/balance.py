@@ -66,7 +66,7 @@ def _thickest(survey: Survey, book: int, sort: Sort) -> Line:
         start, end = bounds[book - segment.first_book :][:2]
         found: Array = survey.sorts(segment)[start + 1 : end] == sort
         thickness = np.convolve(np.append(found, 0), np.ones(EXAMPLE_WORDS, int), "valid")
-        return int(thickness.max()), int(start + 1 + thickness.argmax()), segment
+        return int(thickness.max()), int(min(start + 1 + thickness.argmax(), end - 1)), segment
 
     holding = (s for s in survey.index.segments() if 0 <= book - s.first_book < len(s.firsts))
     _, place, segment = max(map(best, holding), key=lambda each: each[0])
@@ -88,7 +88,7 @@ def undue_authors(survey: Survey) -> Iterator[Finding]:
         excess = (totals[author] - fair * words.sum()) / (1 - fair)
         longest = np.array(hits.ranked())
         spared = longest[: np.searchsorted(words[longest].cumsum(), excess) + 1]
-        name, share = index.authors[author], totals[author] / words.sum()
+        name, share = index.authors[int(author)], totals[author] / words.sum()
         headline = f"{name} wrote {share:.0%} of the corpus, and is one of {len(totals):,} authors"
         mend = excluding(map(index.book, spared), f"too much of {name}")
         example = _thickest(survey, longest[0], Sort.OWN)

@@ -22,6 +22,7 @@ from corpus.asking.folding import cut_up
 from corpus.asking.phrases import Hits
 
 FEWEST_USES = 5
+LONGEST_WORD = 30
 # About this many whole words get a token of their own in a vocabulary of 16,000.
 TOKEN_RANK = 10_000
 CONFUSIONS = 150  # the commonest; beyond them, every short word is some misreading of another
@@ -49,6 +50,8 @@ def non_words(survey: Survey) -> Iterator[Finding]:
     for form, uses in ranked:
         if uses < FEWEST_USES:
             break
+        if len(form) > LONGEST_WORD:
+            continue
         if (meant := _meant(form, survey)) or _is_garbled(form):
             misread.append((form, meant))
         elif form.islower() and survey.listed and form not in survey.listed and is_token(form):

@@ -25,7 +25,7 @@ from corpus.asking.indexing import Array, scrambled
 from corpus.asking.phrases import Hits
 from corpus.asking.word_index import Index, Segment
 
-HEAD_WORDS = 12  # at most
+HEAD_WORDS, HEAD_CHARACTERS = 12, 120  # at most
 HEAD_REPEATS = 8  # at least, in one book
 PAGE_WORDS = 100  # at least
 PHRASE_WORDS = 10  # shorter runs that many books share are just the language's stock phrases
@@ -34,6 +34,7 @@ LONGEST_PHRASE = 80
 MOST_PHRASE_KEYS = 24_000_000  # a larger corpus has one run in several looked at, the same in all
 MOST_WEIGHED = 400
 
+_TITLE = re.compile(r"^[\W\d]+|[\W\d]+$")  # what surrounds one
 _SPEECH = re.compile("[\"“”?!]|[,;:—]\\s*\n|[.,]['’]")
 
 
@@ -103,6 +104,8 @@ def repeats(survey: Survey) -> Iterator[Finding]:
         keys = sums[PHRASE_WORDS:] - sums[:-PHRASE_WORDS]
         # Runs of numbers sum to nothing, and a run can share its key with the next.
         sampled = (keys % sampling == 0) & (keys != 0) & (keys != np.roll(keys, 1))
+        across_books = (segment.firsts[:, None] - np.arange(PHRASE_WORDS)).ravel()
+        sampled[across_books[(across_books >= 0) & (across_books < len(keys))]] = False
         phrases.add(segment, keys[sampled], np.flatnonzero(sampled))
     heads: set[str] = set()
     yield from _heads(survey, lines, heads, whole_lines=True)
@@ -118,12 +121,16 @@ def _heads(survey: Survey, spans: Spans, told: set[str], whole_lines: bool) -> I
         segment, place = hits.sample(1)[0]
         line = survey.line(segment, place, _length(segment, place, whole_lines))
         words = cut_up(line.match)[0]
-        title = line.match.strip("0123456789 .")
+        title = _TITLE.sub("", line.match[:HEAD_CHARACTERS])
         paged = _is_paged(places)
         titled = _is_title(line.match, words) or (
             paged and line.after[:1] != "." and len(words) > 2
         )
-        if not titled or any(title.lower() in other for other in told):
+        if (
+            not titled
+            or len(line.match) > HEAD_CHARACTERS
+            or any(title.lower() in other for other in told)
+        ):
             continue
         told.add(title.lower())
         # A play's speakers and a ballad's refrain are the author's.

@@ -71,7 +71,7 @@ class Survey:
         """The sort of the word at each place."""
         if segment not in self._sorts:
             self._sorts[segment] = np.array(list(map(self._sort, segment.forms.all())), np.uint8)
-        return self._sorts[segment][segment.words]  # type: ignore[no-any-return]
+        return self._sorts[segment][segment.words]
 
     @cached_property
     def _sorts(self) -> dict[Segment, Array]:

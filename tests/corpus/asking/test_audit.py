@@ -149,3 +149,22 @@ def test_the_table_shows_books_example_and_mend(planted, run_cli):
     assert 'looks like a misreading of "will"' in output
     assert f'{json.dumps("wiU")} = "will"' in output
     assert "file:raw/pages.txt" in output
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["?!", "* * *"],
+        ["字" * 40_000, "字。" * 9],
+        ["no " * 30_000],
+        ["12 34\n" * 9000, "A B\n" * 50],
+        ["Once upon a time there was. The end of it all."] * 40 + ["\0"],
+    ],
+)
+def test_odd_text_is_audited_whole_and_by_sample(indexed, texts):
+    """Each build audits itself for its report, so an audit that failed would stop the build."""
+    workspace, _ = indexed(*texts)
+    with patch.multiple(auditing, SAMPLE_BYTES=900, BLOCK_BYTES=300):
+        findings = quick_audit(workspace.build())[0] + audit(workspace, workspace.build())
+    assert all(tomllib.loads(finding.mend) and finding.count > 0 for finding in findings)
+    assert all(len(finding.headline) < 300 for finding in findings)

@@ -44,6 +44,7 @@ def jumble(indexed):
     [
         ("seance", {}, 3),
         ("SÉANCE", {}, 3),
+        (" se\xadance\u200b", {}, 3),
         ("seance", {"fold": False}, 1),
         ("Seance", {"case": True}, 2),
         ("seance", {"inside": True}, 4),

@@ -16,7 +16,9 @@ def test_gc_shows_first_and_frees_only_what_nothing_needs(
         run_cli(built.root, "count", "mill")
         if len(ids) == 2:
             release(built)
-    (built.runs / "sweep/a").mkdir(parents=True)
+    (built.root / "disk/a").mkdir(parents=True)
+    built.runs.mkdir()
+    (built.runs / "sweep").symlink_to(built.root / "disk")
     (built.runs / "sweep/a/run.json").write_text(json.dumps({"build_id": ids[0]}))
     built.grades.mkdir()
     (built.grades / "log.jsonl").write_text("{}")
