@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
 
-from training.conversation.messages import Message
+from training.conversation.messages import Message, tidy
 from training.conversation.replies import ReplySettings, Speaker
 from training.errors import TrainingError
 from training.runs import Run, list_runs, parse_reference
@@ -38,7 +38,7 @@ class Chat:
 
     def say(self, text: str) -> Generator[str, None, None]:
         """The reply, piece by piece. If it is interrupted, the history keeps what was said."""
-        asked, seed = Message("user", text), self.settings.seed
+        asked, seed = Message("user", tidy(text)), self.settings.seed
         settings = replace(self.settings, seed=None if seed is None else seed + self._replies)
         self._replies += 1
         said = ""

@@ -68,7 +68,7 @@ class Grade(BaseModel):
         if rating == "edited" and (text or "").strip() == (self.candidate or "").strip():
             rating = "kept"
         text = text.strip() if text and rating in ("edited", "written") else None
-        return Grade(**dict(self) | {"rating": rating, "text": text, "at": _now()})
+        return Grade.model_validate(dict(self) | {"rating": rating, "text": text, "at": _now()})
 
 
 class GradeLog:

@@ -1,6 +1,7 @@
 """Messages, and reading them from rows in the forms that chat data usually takes."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -32,9 +33,15 @@ class Message:
 Messages = tuple[Message, ...]
 
 
+def tidy(text: str) -> str:
+    """One form for the same words, whether typed on a Mac, on Windows or pasted from a page."""
+    whole = text.encode(errors="ignore").decode()  # JSON can escape half of an emoji
+    return unicodedata.normalize("NFC", whole).replace("\r\n", "\n").replace("\xa0", " ").strip()
+
+
 def words(text: str) -> list[str]:
     """In lower case, without punctuation. "What's" is one word, however its apostrophe is set."""
-    return _WORD.findall(text.casefold().replace("'", "").replace("’", ""))
+    return _WORD.findall(tidy(text).casefold().replace("'", "").replace("’", ""))
 
 
 def fold(text: str) -> str:
@@ -60,8 +67,7 @@ def _message(row: Mapping[str, object], where: str) -> Message:
         content = str(content)
     if not isinstance(content, str):
         raise TrainingError(f"{where}: `content` must be text.")
-    # JSON can escape half of an emoji, which no tokenizer can take.
-    return Message(known, content.encode(errors="ignore").decode().replace("\r\n", "\n").strip())
+    return Message(known, tidy(content))
 
 
 def _is_text_part(part: object) -> bool:

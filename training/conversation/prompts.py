@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from training.conversation.messages import Message, Messages, parse_messages
+from training.conversation.messages import Message, Messages, parse_messages, tidy
 from training.conversation.rows import Row, parse_rows, read_text
 from training.errors import TrainingError
 
@@ -50,7 +50,7 @@ def _lines(text: str) -> Iterator[Prompt]:
     """`[period, greeting]` tags the lines after it, and `#` opens a comment line."""
     tags: tuple[str, ...] = ()
     for line in text.replace("\ufeff", "").splitlines():
-        line = line.strip()
+        line = tidy(line)
         if heading := _HEADING.fullmatch(line):
             tags = _listed(heading[1].split(","))
         elif line and not line.startswith("#"):
@@ -59,7 +59,7 @@ def _lines(text: str) -> Iterator[Prompt]:
 
 def _listed(value: object) -> tuple[str, ...]:
     values = value if isinstance(value, list) else [] if value is None else [value]
-    return tuple(filter(None, (str(one).strip() for one in values)))
+    return tuple(filter(None, (tidy(str(one)) for one in values)))
 
 
 def _prompt(row: Row, where: str) -> Prompt:
@@ -90,7 +90,7 @@ def _answer(answer: object, choices: tuple[str, ...], where: str) -> int | None:
         return None
     if len(choices) < 2:
         raise TrainingError(f"{where}: an `answer` needs a list of two or more `choices`.")
-    folded, typed = [choice.casefold() for choice in choices], str(answer).strip().casefold()
+    folded, typed = [choice.casefold() for choice in choices], tidy(str(answer)).casefold()
     if isinstance(answer, str) and typed in folded:
         return folded.index(typed) + 1
     if (typed := typed.removesuffix(".0")).isdecimal() and 1 <= int(typed) <= len(choices):

@@ -13,7 +13,7 @@ def _flatten(table: object) -> object:
     """TOML reads `sex.female = 2` as a table in a table, and `--set` as one key."""
     if not isinstance(table, dict):
         return table
-    flat = {}
+    flat: dict[str, object] = {}
     for tag, values in table.items():
         if isinstance(values, dict):
             flat |= {f"{tag}.{value}": weight for value, weight in values.items()}

@@ -32,7 +32,9 @@ def anneal_conversations(
     build: Path, tokenizer: Tokenizer, context: int, settings: TrainSettings, report: Report
 ) -> Conversations:
     """As the books have them: here loss falls on every token, so no prompt is retyped."""
-    mined = mined_dialogues(build, TuneSettings(retype=0, salutations=()), context)
+    mined = mined_dialogues(
+        build, TuneSettings(retype=0, greetings=0, reply_words=context), context
+    )
     dialogues = [dialogue for dialogue in mined if not dialogue.held_out]
     if not dialogues:
         raise TrainingError("The training books have no conversations. Set `conversations = 0`.")

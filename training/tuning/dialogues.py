@@ -13,6 +13,7 @@ from training.conversation.messages import (
     Messages,
     fold,
     parse_messages,
+    tidy,
 )
 from training.conversation.rows import Row, parse_rows, read_text
 from training.errors import TrainingError
@@ -37,8 +38,6 @@ class Dialogue:
     origin: str
     tags: Tags = ()
     held_out: bool = False
-    weight: float = 1.0
-    """Before those of its source and its tags."""
 
 
 def from_grade(grade: Grade, reply: str) -> Dialogue:
@@ -126,4 +125,4 @@ def _tags(tags: object) -> Iterator[tuple[str, str]]:
     for name, values in (tags if isinstance(tags, dict) else {"tag": tags}).items():
         for value in values if isinstance(values, list) else [values]:
             if value is not None:
-                yield name.strip(), str(value).strip()
+                yield name.strip(), tidy(str(value))

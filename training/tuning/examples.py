@@ -129,7 +129,7 @@ def pack_rows(numbers: Iterable[int], lengths: Sequence[int], room: int) -> list
     for number in numbers:
         at = bisect_left(spaces, lengths[number])
         if at == len(spaces):
-            space, row = room, []
+            space, row = room, list[int]()
             rows.append(row)
         else:
             space = spaces[at]

@@ -13,7 +13,7 @@ from training.conversation.template import Template
 from training.tuning.dialogues import Dialogue, from_grade, hold_out, prompt_of
 from training.tuning.dpo import pair_pieces
 from training.tuning.examples import HELD, SHUFFLED, TRAIN, Examples, Piece, answer
-from training.tuning.settings import GRADED, MINED, Portion, TuneSettings
+from training.tuning.settings import GRADED, GREETINGS, MINED, Portion, TuneSettings
 from training.tuning.weighing import (
     Encoded,
     Floats,
@@ -24,9 +24,9 @@ from training.tuning.weighing import (
     tag_weights,
 )
 
-# Her own conversations are few beside the mined ones. Unless given a weight, each is drawn about
-# this often in a run, so long as its source takes no more than this share.
-OWN_DRAWS = 8
+# Grades, files and greetings are few beside the mined conversations. Unless given a weight, each
+# is drawn about this often in a run, so long as its source takes no more than this share.
+OWN_DRAWS = 10
 OWN_SHARE = 0.25
 VAL_TOKENS = 4096  # of replies, for each source
 HELD_OUT_PAIRS = 0.1
@@ -43,7 +43,7 @@ class Lesson:
 
     @property
     def epoch_tokens(self) -> int:
-        return round(self.parts[TRAIN].weights @ self.parts[TRAIN].targets)
+        return round(float(self.parts[TRAIN].weights @ self.parts[TRAIN].targets))
 
 
 def supervised(
@@ -59,8 +59,7 @@ def supervised(
     encoded = encode(train, template, context)
     tokens = encoded.by_dialogue(encoded.examples.targets)
     by_tag = tag_weights(train, settings.weights)
-    own = np.array([dialogue.weight for dialogue in train])
-    weights = own * _source_weights(train, tokens * own * by_tag, settings, affordable)
+    weights = _source_weights(train, tokens * by_tag, settings, affordable)
     parts = {TRAIN: encoded.weighted(weights * by_tag)}
     held = [dialogue for dialogue in dialogues if dialogue.held_out]
     parts |= _validation(held or train, template, context, settings.val_tokens or VAL_TOKENS)
@@ -85,7 +84,7 @@ def _source_weights(
     train: Sequence[Dialogue], tokens: Floats, settings: TuneSettings, affordable: float
 ) -> Floats:
     given = {source.file: source.weight for source in settings.source}
-    given |= {MINED: settings.mined, GRADED: settings.graded}
+    given |= {MINED: settings.mined, GREETINGS: settings.greetings, GRADED: settings.graded}
     sizes: dict[str, float] = defaultdict(float)
     for dialogue, amount in zip(train, tokens.tolist(), strict=True):
         sizes[dialogue.source] += amount

@@ -4,19 +4,19 @@ import json
 import random
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from training.conversation.messages import Message
 from training.errors import TrainingError
 from training.tuning.dialogues import Dialogue
-from training.tuning.settings import MINED, TuneSettings
+from training.tuning.settings import GREETINGS, MINED, TuneSettings
 
 CONVERSATIONS_FILE = "conversations.jsonl"
 CONVERSATIONS_FORMAT = 1
 MINED_TAGS = ("shelf", "author", "sex")
-# A reply answers the end of a long speech, and the rest would only cost time.
-PROMPT_WORDS = 30
+MOST_REPLY_WORDS = 45
 EXCHANGE_TOKENS = 60  # about the most that an exchange usually takes
 _SENTENCE_START = re.compile(r"(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\b[DS][rt]\.)\s+(?=[A-Z\"'])")
 _OPENER = r"(?:(?:well|ah|oh|why)[,!] )?"
@@ -26,9 +26,10 @@ _COURTESY = (
 _GREETING = re.compile(rf"{_OPENER}(?:{_COURTESY}|h[aeiu]llo+a?)\b", re.IGNORECASE)
 # A courtesy that is a phrase to itself, unlike "How are you sure?"
 _RETURN = re.compile(rf"{_OPENER}(?:{_COURTESY})(?: to you)?[,;.!?]", re.IGNORECASE)
+# With a name in it, a greeting could not be said to just anyone.
 _NAME = re.compile(r"(?<![.!?] )(?<=[ —])(?!I\b)[A-Z]|\bMrs?\.|\bMiss\b")
-RETURN_WORDS = 16
-SALUTATION_FORMS = 3  # Hello, hello and Hello!
+# Beyond these a turn has more in it than a greeting, and the reply answers that.
+GREETING_WORDS, RETURN_WORDS = 6, 16
 
 Turn = dict[str, Any]
 
@@ -36,24 +37,49 @@ Turn = dict[str, Any]
 def mined_dialogues(build: Path, settings: TuneSettings, context: int) -> Iterator[Dialogue]:
     """Those of the training and validation books. Test books are left alone."""
     pick, exchanges = random.Random(settings.seed), max(1, context // EXCHANGE_TOKENS)
-    salutations = [form for s in settings.salutations for form in (s, s.lower(), f"{s}!")]
+    reply_words = settings.reply_words or min(MOST_REPLY_WORDS, max(8, context // 6))
     for row in _conversations(build / CONVERSATIONS_FILE):
         if row["split"] == "test":
             continue
         trains = row["split"] == "train"
-        for turns in _runs(row["turns"], settings.reply_words, exchanges):
+        for turns in _runs(row["turns"], reply_words, exchanges):
             style = pick.random() / settings.retype if settings.retype and trains else 1
-            prompts = [_retyped(_ending(turn["text"]), style) for turn in turns[0::2]]
-            weight = settings.greetings if _greets(turns[0]) else 1.0
-            yield _dialogue(row, prompts, turns[1::2], weight)
-        # Nobody in these books says "Hi", but their own greetings are what they would answer.
-        for turn in filter(_returns_a_greeting, row["turns"] if trains else ()):
+            prompts = [_retyped(_ending(turn["text"], context // 8), style) for turn in turns[0::2]]
+            yield _dialogue(row, prompts, turns[1::2], MINED)
+        if trains and settings.greetings != 0:
+            for prompt, reply in _greetings(row["turns"], settings.salutations):
+                yield _dialogue(row, [prompt], [reply], GREETINGS)
+
+
+def _greetings(turns: Sequence[Turn], salutations: Sequence[str]) -> Iterator[tuple[str, Turn]]:
+    """Novels skip the greetings, so the few that they have are a source of their own."""
+    for prompt, reply in pairwise(turns):
+        text = prompt["text"]
+        if (
+            _GREETING.match(text)
+            and _within(GREETING_WORDS, prompt)
+            and _within(RETURN_WORDS, reply)
+        ):
+            yield from ((form, reply) for form in (text, _retyped(text, 0)))
+    # Nobody in these books says "Hi", but their own greetings are what they would answer.
+    for turn in turns:
+        if (
+            _RETURN.match(turn["text"])
+            and _within(RETURN_WORDS, turn)
+            and not _NAME.search(turn["text"])
+        ):
             for salutation in salutations:
-                yield _dialogue(row, [salutation], [turn], settings.greetings / SALUTATION_FORMS)
+                yield from (
+                    (form, turn) for form in (salutation, salutation.lower(), f"{salutation}!")
+                )
+
+
+def _within(words: int, turn: Turn) -> bool:
+    return len(turn["text"].split()) <= words
 
 
 def _dialogue(
-    row: dict[str, Any], prompts: Sequence[str], replies: Sequence[Turn], weight: float
+    row: dict[str, Any], prompts: Sequence[str], replies: Sequence[Turn], source: str
 ) -> Dialogue:
     """Its `sex` is that of the speaker who replies."""
     sexes = {turn["sex"] for turn in replies if turn["sex"]}
@@ -64,7 +90,7 @@ def _dialogue(
         for message in (Message("user", prompt), Message("assistant", reply["text"]))
     )
     learned, held_out = (False, True) * len(replies), row["split"] != "train"
-    return Dialogue(messages, learned, MINED, row["origin"], tuple(tags.items()), held_out, weight)
+    return Dialogue(messages, learned, source, row["origin"], tuple(tags.items()), held_out)
 
 
 def _conversations(path: Path) -> Iterator[dict[str, Any]]:
@@ -84,25 +110,13 @@ def _conversations(path: Path) -> Iterator[dict[str, Any]]:
             yield row
 
 
-def _greets(turn: Turn) -> bool:
-    return bool(_GREETING.match(turn["text"]))
-
-
-def _returns_a_greeting(turn: Turn) -> bool:
-    """Short, and with no name in it, so that it could be said to anyone."""
-    text = turn["text"]
-    return (
-        bool(_RETURN.match(text)) and len(text.split()) <= RETURN_WORDS and not _NAME.search(text)
-    )
-
-
 def _runs(turns: Sequence[Turn], reply_words: int, exchanges: int) -> Iterator[list[Turn]]:
     """Prompt, reply, prompt, reply. Each short turn after the first is a reply in just one run."""
     for first in (0, 1):
         run: list[Turn] = []
         for prompt, reply in zip(turns[first::2], turns[first + 1 :: 2], strict=False):
-            short = len(reply["text"].split()) <= reply_words
-            if run and (not short or len(run) == 2 * exchanges or _greets(prompt)):
+            short = _within(reply_words, reply)
+            if run and (not short or len(run) == 2 * exchanges):
                 yield run
                 run = []
             if short:
@@ -111,12 +125,12 @@ def _runs(turns: Sequence[Turn], reply_words: int, exchanges: int) -> Iterator[l
             yield run
 
 
-def _ending(speech: str) -> str:
-    """Its last sentences, as many as fit in PROMPT_WORDS, and always one."""
-    if speech.count(" ") < PROMPT_WORDS:
+def _ending(speech: str, words: int) -> str:
+    """The last sentences that fit, and always one. The rest of a speech would only cost time."""
+    if speech.count(" ") < words:
         return speech
     *earlier, ending = _SENTENCE_START.split(speech)
-    while earlier and ending.count(" ") + earlier[-1].count(" ") + 2 <= PROMPT_WORDS:
+    while earlier and ending.count(" ") + earlier[-1].count(" ") + 2 <= words:
         ending = f"{earlier.pop()} {ending}"
     return ending
 

@@ -8,7 +8,7 @@ from training.conversation.weights import TagWeights, Weight
 from training.settings import RunSettings, Share, TrainSettings
 
 Origin = Literal["human", "proofread", "scan", "synthetic"]
-MINED, GRADED = "mined", "graded"
+MINED, GREETINGS, GRADED = "mined", "greetings", "graded"
 
 
 class Source(BaseModel):
@@ -38,12 +38,12 @@ class TuneSettings(RunSettings):
     """The weight of a kept, edited or written reply. By default, derived; 0 leaves them out."""
     weights: TagWeights = Field(default_factory=dict)
     """Weights by tag, as { sex.female = 2, shelf.gothic = 0 }."""
-    greetings: Weight = 10.0
-    """The weight of a mined exchange that opens with a greeting. Novels have few."""
+    greetings: Weight | None = None
+    """The weight of a greeting and its answer in the books. By default, derived."""
     salutations: tuple[str, ...] = ("Hello", "Hi", "Hey")
     """The books' own greetings, such as "Good day, sir", are learned as replies to these."""
-    reply_words: PositiveInt = 30
-    """Longer mined replies are not learned: a speech is not an answer."""
+    reply_words: PositiveInt | None = None
+    """Longer mined replies are not learned. By default a sixth of the context, and 45 at most."""
     retype: Share = 0.3
     """The share of mined prompts set as people type, without the last stop or the capitals."""
     beta: PositiveFloat = 0.1

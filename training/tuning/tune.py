@@ -1,5 +1,6 @@
 """Tuning: from a checkpoint and conversations to a finished run, starting or resuming."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from training.events import Notice, Report, Summary
 from training.plans import NOMINAL_FLOPS, Plan, Shape, choose_shape, choose_size, make_plan
 from training.runs import Record, Run, parse_reference
 from training.sampling import load_writer
+from training.settings import TrainSettings
 from training.tokenizer import Tokenizer, train_tokenizer
 from training.tuning.courses import make_course
 from training.tuning.dialogues import Dialogue, graded_dialogues
@@ -29,6 +31,7 @@ from training.tuning.weighing import describe_shares
 # With no budget given, a run ends after this long or after its epochs, whichever comes first.
 DEFAULT_MINUTES = {"cpu": 3.0, "mps": 15.0, "cuda": 15.0}
 REPLY_SHARE = 0.45  # of the tokens that a step reads, in mined conversations
+SLOW_MACHINE = 0.25  # of the nominal speed: two old cores, or a busy laptop
 DPO_BATCH = 16
 
 
@@ -102,7 +105,7 @@ def _preferring(job: Job, record: Record, hardware: Hardware) -> Preferring | No
 def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
     settings, parent = job.settings, None
     minutes = None if settings.tokens or settings.epochs else DEFAULT_MINUTES[hardware.kind]
-    common = settings.training(minutes=minutes)
+    common = settings.training(minutes=minutes, start_from=job.parent)
     if job.parent:
         parent = read_parent(job.run.folder.parent, job.parent, common)
         size, shape, tokenizer = parent.record.plan.size, parent.shape, parent.run.tokenizer()
@@ -124,12 +127,11 @@ def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
             )
         lesson = preferred(preferences(job.grades), template, shape.context, settings)
     else:
-        speed = REPLY_SHARE * NOMINAL_FLOPS[hardware.kind] / shape.flops_per_token
-        affordable = settings.tokens or 60 * speed * (common.minutes or float("inf"))
+        affordable = _affordable(common, shape, hardware.kind)
         lesson = supervised(_dialogues(job, shape), template, shape.context, settings, affordable)
     _describe(lesson, settings, report)
 
-    plan = _plan(settings, common.minutes, size, shape, lesson, hardware.kind)
+    plan = _plan(settings, common, size, shape, lesson, hardware.kind)
     record = _record(job, parent, plan, lesson)
     prompts = lesson.prompts | (trained_prompts(parent.run.folder) if parent else set())
     files = {
@@ -138,7 +140,8 @@ def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
     }
     preferring = _preferring(job, record, hardware)
     course = make_course(record, tokenizer, lesson.parts, settings.prompt, preferring)
-    return Setup(record, tokenizer, course, parent and _first_weights(parent, tokenizer), files)
+    weights = _first_weights(parent, tokenizer) if parent else None
+    return Setup(record, tokenizer, course, weights, files)
 
 
 def _dialogues(job: Job, shape: Shape) -> list[Dialogue]:
@@ -164,9 +167,15 @@ def _describe(lesson: Lesson, settings: TuneSettings, report: Report) -> None:
         report(Notice(f"Too few {unit} to hold any out: validation is on those trained on"))
 
 
+def _affordable(common: TrainSettings, shape: Shape, device: str) -> float:
+    """The reply tokens that a run can count on. A fast machine gets through more by the clock."""
+    speed = REPLY_SHARE * SLOW_MACHINE * NOMINAL_FLOPS[device] / shape.flops_per_token
+    return min(common.tokens or math.inf, 60 * speed * (common.minutes or math.inf))
+
+
 def _plan(
     settings: TuneSettings,
-    minutes: float | None,
+    common: TrainSettings,
     size: str,
     shape: Shape,
     lesson: Lesson,
@@ -174,18 +183,22 @@ def _plan(
 ) -> Plan:
     habit = DPO if settings.dpo else FROM_SCRATCH if settings.from_scratch else SUPERVISED
     epoch = lesson.epoch_tokens
-    usual = max(habit.epochs * epoch, min(habit.most_epochs * epoch, habit.fewest_tokens))
-    defaults = {
-        "minutes": minutes,
-        "tokens": None if settings.epochs else usual,
+    tokens = max(habit.epochs * epoch, min(habit.most_epochs * epoch, habit.fewest_tokens))
+    tokens = settings.tokens or math.ceil((settings.epochs or 0) * epoch) or tokens
+    defaults: dict[str, object] = {
         "learning_rate": habit.learning_rate,
         "embedding_rate": habit.embedding_rate,
         "evaluations": 3,
+        "start_from": common.start_from,
     }
     if settings.dpo:
         pairs = int((lesson.parts[TRAIN].weights[::2] > 0).sum())
         defaults |= {"batch": min(DPO_BATCH, 2 ** pairs.bit_length()), "dropout": 0.0}
-    return make_plan(settings.training(**defaults), size, shape, epoch, device)
+    # The batch and the warm-up suit the length that the run can count on, not its ceiling.
+    expected = math.ceil(min(tokens, _affordable(common, shape, device)))
+    sized = settings.training(**defaults).override({"tokens": expected})
+    plan = make_plan(sized, size, shape, epoch, device)
+    return replace(plan, tokens=tokens, minutes=common.minutes)
 
 
 def _record(job: Job, parent: Parent | None, plan: Plan, lesson: Lesson) -> Record:
@@ -193,11 +206,11 @@ def _record(job: Job, parent: Parent | None, plan: Plan, lesson: Lesson) -> Reco
         run=job.run.name,
         settings=job.settings,
         data=job.data,
-        build_id=job.build and job.build.resolve().name,
+        build_id=job.build.resolve().name if job.build else None,
         portions=lesson.portions,
         tags=lesson.tags,
         held_out=lesson.held_out,
-        before=parent and parent.record.tuning,
+        before=parent.record.tuning if parent else None,
     )
     common = job.settings.training()
     if not (parent and job.parent):

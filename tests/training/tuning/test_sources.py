@@ -33,6 +33,7 @@ def mined(bench, context=128, **settings):
         f"\ufeff{ROW}\r\n\r\n".encode(),
         ROW.encode("utf-16"),
         ROW.encode("cp1252"),
+        ROW.replace("é", "e\u0301").replace("Yes.", "Yes.\xa0").encode(),
         json.dumps([json.loads(ROW)], indent=2).encode(),
         {"conversations": [{"from": "human", "value": "Café?"}, {"from": "gpt", "value": "Yes."}]},
         {"Messages": [ASK | {"role": "User"}, REPLY | {"content": [{"text": "Yes. "}]}]},
@@ -110,9 +111,15 @@ def test_only_prompts_are_retyped(bench):
 def test_the_books_own_greetings_answer_modern_ones(bench):
     bench.mine(["Good day, Miss Hale.", "Good day, sir.", "How are you sure?"])
     bench.mine(["Who?", "Good evening."], split="val")
-    extra = said(mined(bench, salutations=["Hi"]))[2:-1]
-    assert extra == [[form, "Good day, sir."] for form in ("Hi", "hi", "Hi!")]
-    assert len(mined(bench, salutations=[])) == 3
+    extra = [d for d in mined(bench, salutations=["Hi"]) if d.source == "greetings"]
+    assert said(extra) == [
+        ["Good day, Miss Hale.", "Good day, sir."],
+        ["good day, miss hale", "Good day, sir."],
+        ["Good day, sir.", "How are you sure?"],
+        ["good day, sir", "How are you sure?"],
+        *([form, "Good day, sir."] for form in ("Hi", "hi", "Hi!")),
+    ]
+    assert {dialogue.source for dialogue in mined(bench, greetings=0)} == {"mined"}
 
 
 def lesson(bench, template, **settings):
@@ -139,5 +146,5 @@ def test_a_few_grades_are_not_drowned_by_the_books(bench, template):
     bench.grade("Tea?", "Never", "rejected")
     _, hers = lesson(bench, template).portions
     assert (hers.origin, hers.replies) == ("model, edited", 1)
-    assert hers.share * 4000 == pytest.approx(8 * 10)
+    assert hers.share * 4000 == pytest.approx(10 * 10)
     assert lesson(bench, template, graded=1).portions[1].share == pytest.approx(1 / 1001)
