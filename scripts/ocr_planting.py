@@ -37,8 +37,11 @@ def planted_books(text: str, model: Model, seed: int) -> Iterator[list[Pair]]:
         rates = {c: chance.uniform(0.02, 0.3) for c in chance.sample(classics[:25], 8)}
         yield plant(part(words), rates, chance, only=often)
     yield plant(part(20_000), dict.fromkeys(classics, 0.0006), chance)
+    notorious = dict.fromkeys([c for c in classics if shape_rates()[c] >= 1e-3], 0.004)
+    for _ in range(3):  # a good scan, with one or two of each of the best-known misreadings
+        yield plant(part(20_000), spread(0.1) | notorious, chance, only=load_lexicon().common[:80])
     capitals = [c for c in classics if c.meant.isupper() and c.seen.isupper()]
-    rampant = {c: chance.uniform(0.1, 0.6) for c in chance.sample(capitals, 4)}
+    rampant = {c: chance.uniform(0.1, 1) for c in chance.sample(capitals, 4)}
     yield plant(part(20_000), spread(0.3) | rampant, chance)
     long_s = Confusion("f", "s")
     yield plant(part(3000), spread(0.3) | {long_s: chance.uniform(0.5, 0.9)}, chance)
@@ -52,7 +55,7 @@ def plant(
 ) -> list[Pair]:
     by_meant = defaultdict(list)
     for confusion, rate in rates.items():
-        by_meant[confusion.meant].append((confusion, min(rate, 0.9)))
+        by_meant[confusion.meant].append((confusion, min(rate, 1.0)))
     totals = {meant: sum(rate for _, rate in options) for meant, options in by_meant.items()}
 
     @cache

@@ -33,7 +33,8 @@ Pair = tuple[str, str]  # OCR text and what was printed
 # Look-alikes that follow from the shapes of roman type, whether or not the gold books show them.
 # Each is "seen seen ...>meant".
 SHAPES = {
-    3e-3: ("U>ll", "Av>w", "li>h"),
+    2e-2: ("Av>w",),
+    3e-3: ("U>ll", "li>h"),
     1e-3: (*("f ſ>s", "H>ll", "U>lf", "b>h", "1>I", "v/ w^>w", "c>e", "u>n", "rn>m", "m>rn"),),
     2e-4: (
         *("fi ii n>h", "U h H>li", "U>il", "AV W^ VV>W", "vv \\v ^v>w", "e>c", "n ii>u", "h>b"),
@@ -50,7 +51,7 @@ SHAPES = {
             "G>C",
             "C>G",
             "O>Q",
-            "T V>Y",
+            "T>Y",
             "F>E",
             "E>F",
             "U>D",
@@ -58,7 +59,19 @@ SHAPES = {
             "X>N",
             "li>k",
         ),
-        *("ri>n", "r>t", "d>cl", "o>e"),
+        *(
+            "n U h>ir",
+            "U>if",
+            "ni>in",
+            "AA AAr AAT Ay>w",
+            "Ar AT>v",
+            "Ad>vi",
+            "AAd>wi",
+            "ri>n",
+            "r>t",
+            "d>cl",
+            "o>e",
+        ),
     ),
 }
 LOST_LETTERS = {"w": 1e-3, "W": 1e-4, "T": 5e-5, "f": 1e-5, "t": 5e-6}

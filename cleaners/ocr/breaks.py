@@ -29,6 +29,7 @@ LEAST_ODDS = 8.0  # for one word against two
 LEAST_CONFIDENCE = 0.93  # when a letter must change as well
 WORD_SHARE = 2e-7  # a piece that is rarer than this is not taken for a word of its own
 COMMON_SHARE = 1e-4  # and one that is commoner than this is not taken for half of a misread one
+SMALL_WORDS, LONGEST_WITH_SMALL_WORD = 60, 7  # `the n` may be one word, but not `the rnoming`
 HABITUAL_RATE = 0.001  # of breaks per word, above which they are the scan's and not the author's
 COMPOUND_SHARE = 0.01  # of neighbouring words that a writer hyphenates
 SPECK_SHARE = 0.1  # of neighbouring words that have a stop or a comma between them
@@ -40,15 +41,15 @@ def _kind(gap: str) -> str | None:
     return next((kind for kind, form in _GAPS.items() if form.fullmatch(gap)), None)
 
 
-def closes_up(first: str, second: str, uses: Mapping[str, int]) -> bool:
+def _closes_up(first: str, second: str, uses: Mapping[str, int], habitual: bool) -> bool:
     """Whether the hyphen between these, at the end of a line, is there only for the line's sake."""
     shares, a, b = load_lexicon().shares, first.lower(), second.lower()
     if (second[0].isupper() and not first.isupper() and a + b not in shares) or (a + b).isdigit():
         return False
     closed = shares.get(a + b, 0.0) + uses.get(first + second, 0) / BOOK_WORDS
     hyphenated = shares.get(f"{a}-{b}", 0.0) + uses.get(f"{first}-{second}", 0) / BOOK_WORDS
-    if closed or hyphenated:
-        return closed >= hyphenated
+    if closed or hyphenated or not habitual:
+        return closed > hyphenated * (1 if habitual else LEAST_ODDS)
     return min(len(a), len(b)) < 3 or min(shares.get(a, 0), shares.get(b, 0)) < WORD_SHARE
 
 
@@ -83,7 +84,7 @@ class Breaks:
             {
                 i: Fix(first + second, LINE_END, 1.0)
                 for i, first, second, _ in self._pairs(at)
-                if closes_up(first, second, uses)
+                if _closes_up(first, second, uses, len(at) > HABITUAL_RATE * tokens.size)
             }
         )
 
@@ -141,11 +142,13 @@ class Breaks:
         ]
         is_piece = tokens.among([*pieces, *"bcdefghijklmnopqrstuvwxyz1"])
         sizes = tokens.ends[1:] - tokens.starts[:-1]
-        at = np.flatnonzero((is_piece[1:] | is_piece[:-1]) & (sizes <= LONGEST_WORD))
+        is_small = tokens.among(self.lexicon.common[:SMALL_WORDS])
+        is_apart = (is_small[1:] | is_small[:-1]) & (sizes > LONGEST_WITH_SMALL_WORD)
+        at = np.flatnonzero((is_piece[1:] | is_piece[:-1]) & (sizes <= LONGEST_WORD) & ~is_apart)
         tries = []
         for i, first, second, gap in self._pairs(at):
             kind = SPECK if gap != "-" and is_speck(gap) else _kind(gap)
-            if not kind or kind == LINE_END or not second[0].islower():
+            if not kind or kind == LINE_END or not second[0].islower() or first[0] in "£$":
                 continue
             if len(first) > 1 and len(second) > 1 and share(first + second):
                 continue
@@ -182,8 +185,11 @@ class Breaks:
 
     def _pairs_that_spell_words(self) -> Indexes:
         tokens = self.tokens
-        names = [w.lower() for w, n in tokens.uses.items() if n > 1 and w.istitle()]
-        spellings = Spellings([word.lower() for word in tokens.vocabulary])
+        forms = self.lexicon.forms
+        names = [
+            w[:LONGEST_WORD].lower() for w, n in tokens.uses.items() if n > 1 and w not in forms
+        ]
+        spellings = Spellings([word[:LONGEST_WORD].lower() for word in tokens.vocabulary])
         joined = spellings.joined(tokens.ids[:-1], tokens.ids[1:])
         indexes = known_words(), Index(Spellings(names).hashes)
         return np.union1d(*(index.find(joined)[0] for index in indexes))

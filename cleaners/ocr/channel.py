@@ -1,7 +1,7 @@
 """One book's noisy channel: how often it suffers each confusion, and what its words may have been.
 
 The rates are estimated from the book's own unknown words by expectation-maximisation. A word that
-someone could have meant is no evidence for itself, so several different words must show a confusion.
+someone could have meant is no evidence for itself: several different words must show a confusion.
 """
 
 from collections import Counter, defaultdict
@@ -22,6 +22,7 @@ from cleaners.ocr.confusions import (
 from cleaners.ocr.lexicon import NAME_SHARE, load_lexicon
 from cleaners.ocr.model import TYPICAL_DAMAGE, Model
 from cleaners.ocr.search import (
+    LEAST_WITNESSES,
     Blanks,
     Candidate,
     common_blanks,
@@ -46,6 +47,7 @@ PRIOR_STRENGTH = 0.5  # how many misread words the typical rate is worth
 PAST_EXPLAINING = 1e-7  # a reading that would explain fewer uses than this explains nothing
 STRONG_RATE = 0.001  # a confusion this frequent is also tried twice, and for rare words
 RAMPANT_RATE = 0.01  # and one this frequent, beside any other
+HIDING_RATE = 0.3
 STRONG_CONFUSIONS, DOUBLED_CONFUSIONS = 20, 10
 TYPICAL_CONFUSIONS = 50  # tried on real words, even if this book has not shown them
 # Only the commonest words are taken to be misread as other real words; more, if it is rampant.
@@ -120,6 +122,7 @@ class Channel:
             self._estimate()
         self._look_further([w for w in words if w not in self.respelt])
         self._suspect_real_words()
+        self._credit_hidden_words()
         self._narrow()
 
     def rate(self, confusion: Confusion, own: float = 0.0) -> float:
@@ -289,6 +292,18 @@ class Channel:
                     self._twins.add((seen, meant))
                     self._suspect(seen, [(meant, (confusion,))])
 
+    def _credit_hidden_words(self) -> None:
+        """A confusion that strikes most chances can leave no Richard in a book full of Eichards."""
+        shares, found = self.lexicon.shares, defaultdict[Confusion, list[tuple[Reading, int]]](list)
+        sweeping = {c for c, n in self._evidence.items() if n > 1 and self.rate(c) > HIDING_RATE}
+        for word, suspect in self.suspects.items() if sweeping else ():
+            for reading in suspect.readings if word.lower() not in shares else ():
+                if reading.confusions[0] in sweeping and reading.word.lower() in shares:
+                    found[reading.confusions[0]].append((reading, suspect.uses))
+        for witnesses in found.values():
+            for reading, uses in witnesses if len(witnesses) >= LEAST_WITNESSES else ():
+                reading.printed = max(reading.printed, uses)
+
     def _narrow(self) -> None:
         """Keep each suspect's likeliest readings, and drop those that have none to speak of."""
         for suspect in self.suspects.values():
@@ -315,10 +330,10 @@ class Channel:
         return is_name and any(map(swaps_vowels, reading.confusions))
 
     def _is_word(self, word: str, seen: str) -> bool:
-        """Whether `seen` may become `word`: a word of the book's must be sound, and no rarity."""
+        """Whether `seen` may become `word`: a word of the book's must be sound and commoner."""
         if word.lower() in self.lexicon.shares or " " in word:
             return word != seen
         suspect = self.suspects.get(word)
         if suspect and suspect.guilt > 0.5 and all(r.word != seen for r in suspect.readings):
             return False
-        return is_garbled(seen) or self.uses[word] > min(self.uses[seen], OWN_WORD_USES)
+        return is_garbled(seen) or self.uses[word] > self.uses[seen]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 LONGEST_SEEN = 3  # characters that OCR makes of one letter
 # Pairs of thin letters that run into each other and are read as one.
-_LIGATURES = "ll li il lf fi fl ff rn ri in un ti st ss sh sl ct cl rr ul ur rm bl"
+_LIGATURES = "ll li il lf fi fl ff rn ri in un ti st ss sh sl ct cl rr ul ur rm bl ir if vi wi"
 LIGATURES = frozenset(_LIGATURES.split())
 
 # Letters that writers exchange, in old spelling (hym, haue, vnto) and in dialect (wery, dat,

@@ -8,6 +8,7 @@ from cleaners.ocr.spellings import Floats, Indexes, code_points
 
 ORDER = 4
 ALPHABET = " 'abcdefghijklmnopqrstuvwxyzé"  # é stands for every letter that is not plain
+LONGEST_JUDGED = 100  # letters; by then the cost is past any limit
 UNSEEN_COST = 11.0  # nats, for a character that no word has
 
 _OTHER = len(ALPHABET)
@@ -32,7 +33,7 @@ class Letters:
         by_size: list[list[tuple[str, float, float]]] = [[] for _ in range(ORDER)]
         for row in rows:
             by_size[len(row[0]) - 1].append(row)
-        costs, back_offs = np.float32(UNSEEN_COST), np.zeros((), np.float32)
+        costs, back_offs = np.array(UNSEEN_COST, np.float32), np.zeros((), np.float32)
         for size, table in enumerate(by_size, 1):
             runs, known, spare = zip(*table, strict=True)
             at = tuple(_numbered("".join(runs)).reshape(-1, size).T)
@@ -43,9 +44,10 @@ class Letters:
 
     def costs(self, words: Sequence[str]) -> Floats:
         """How unlike an English word each is: minus the log of the chance of its letters."""
+        words = [word[:LONGEST_JUDGED] for word in words]
         text = _numbered((" " * (ORDER - 1)).join(["", *words, ""]))
         runs = tuple(text[i : len(text) - ORDER + 1 + i] for i in range(ORDER))
-        sums = np.append(0, np.cumsum(self._costs[runs], dtype=float))
+        sums = np.append(0, np.cumsum(self._costs[runs], dtype=np.float64))
         sizes = np.fromiter(map(len, words), np.intp, len(words)) + ORDER - 1
         starts = np.cumsum(sizes) - sizes
         costs: Floats = sums[starts + sizes - ORDER + 2] - sums[starts]

@@ -25,6 +25,7 @@ DICTIONARY_USES = 0.3  # credited to a word that only the dictionary has
 # A word that few books use is a name or one author's dialect: however often they use it, it is
 # unlikely in the next book. Its count is capped at this many times its books, squared.
 USES_PER_BOOK = 1.5
+LEAST_BOOKS = 4
 
 # Shares of a proofread book's words.
 UNSEEN_SHARE = 0.003  # in no other book
@@ -58,6 +59,8 @@ class Lexicon:
         self._total = float(self._counts.sum())
         self._ids = dict(zip(words, range(len(words)), strict=True))
         self._rare = self._ids[RARE]
+        # What goes with a word that so few books have is one author's habit.
+        self._paired = ((table["books"] >= LEAST_BOOKS) | (table["word"] == RARE)).to_numpy()
         self._capital_shares = (table["capital_percent"] / 100).clip(0.004, 0.99).to_list()
 
         self.dictionary = SpellChecker().word_frequency.dictionary
@@ -120,7 +123,7 @@ class Lexicon:
         """What `affinity` knows these words by, whatever their case. All numbers are alike."""
         get, rare, number = self._ids.get, self._rare, self._ids["20"]
         rows = [get(word, number if word.isdigit() else rare) for word in map(str.lower, words)]
-        return np.array(rows, np.intp)
+        return np.where(self._paired[rows], np.array(rows, np.intp), rare)
 
     def affinity(self, a: Indexes, b: Indexes) -> Floats:
         """The log of how much more often than by chance each `b` follows its `a`."""
@@ -138,7 +141,7 @@ class Lexicon:
         return self.affinity(left, first) + self.affinity(last, right)
 
     def _by_chance(self, a: Indexes, b: Indexes) -> Floats:
-        return self._counts[a] * self._counts[b] / self._total
+        return np.asarray(self._counts[a] * self._counts[b] / self._total, np.float64)
 
     def _uses(self, a: Indexes, b: Indexes) -> Indexes:
         wanted = a * len(self._counts) + b

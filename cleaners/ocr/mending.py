@@ -12,8 +12,8 @@ import numpy as np
 from cleaners.book import Edit, Mark, Paragraph
 from cleaners.edits import EditLog
 from cleaners.ocr.breaks import LINE_END, Breaks
-from cleaners.ocr.channel import Channel
-from cleaners.ocr.confusions import Confusion
+from cleaners.ocr.channel import Channel, Reading
+from cleaners.ocr.confusions import Confusion, has_proper_case
 from cleaners.ocr.damage import beyond_repair, noise_in
 from cleaners.ocr.lexicon import load_lexicon
 from cleaners.ocr.misreadings import propose
@@ -22,9 +22,10 @@ from cleaners.ocr.specks import mend_specks
 from cleaners.ocr.tokens import Fix, Tokens
 
 LEAST_CONFIDENCE = 0.7  # fixes at this edge are right about as often; most are far above it
-# Forced on proofread books, repair finds a word in 50,000 to change. If it finds fewer than this
-# share, the telltales were a false alarm and nothing is changed.
-LEAST_DAMAGE = 1 / 2500
+# In proofread books repair finds a word in 20,000 to change. If it finds fewer than this share,
+# the telltales were a false alarm: nothing is changed, or under force only what is certain.
+LEAST_DAMAGE, CERTAIN = 1 / 2500, 0.98
+RARELY_CAPITAL = 0.05
 SPECKLED = 1 / 1000  # with fewer misreadings than this, an asterisk or a bar may well be meant
 # The commonest English words are half of English prose, and under a tenth of other languages'.
 COMMONEST_WORDS, LEAST_ENGLISH = 100, 0.17
@@ -77,13 +78,18 @@ def mend(
     if protected := {word.lower() for word in protect}:
         exempt = tokens.among(word for word in tokens.vocabulary if word.lower() in protected)
         misread[exempt], sure = 0.0, sure & ~exempt[proposals.at]
-    rows = zip(proposals.at.tolist(), proposals.readings, chances.round(3).tolist(), strict=True)
-    tokens.fix(
-        {i: Fix(r.word, _rule(r.confusions), chance) for i, r, chance in compress(rows, sure)}
+    at = proposals.at[sure]
+    rows = (
+        tokens.words(at),
+        tokens.gaps(at),
+        compress(proposals.readings, sure),
+        chances[sure].round(3).tolist(),
     )
+    tokens.fix(dict(zip(at.tolist(), map(_fix, *rows), strict=True)))
     left = float(misread.sum())
-    if not force and len(tokens.fixes) + left / 10 < LEAST_DAMAGE * tokens.size:
-        return Mended()
+    if len(tokens.fixes) + left / 10 < LEAST_DAMAGE * tokens.size:
+        certain = (edit for edit in tokens.edits() if edit.confidence >= CERTAIN)
+        return Mended(list(certain) if force else ())
 
     # A hyphen at the end of a line is the printer's, not a misreading.
     mended = sum(fix.confidence for fix in tokens.fixes.values() if fix.rule != LINE_END)
@@ -97,6 +103,15 @@ def mend(
     if mended >= SPECKLED * tokens.size:
         edits.add(mend_specks(tokens))
     return Mended(list(edits), [cut.mark for cut in cuts], before, after)
+
+
+def _fix(seen: str, gap: str, reading: Reading, confidence: float) -> Fix:
+    word = reading.word
+    # These letters differ from their capitals only in size, and OAvn is seldom Own.
+    doubtful = word[0] in "COSVWZ" and gap == " " and word.istitle() and not has_proper_case(seen)
+    if doubtful and load_lexicon().capital_share(word.lower()) < RARELY_CAPITAL:
+        word = word.lower()
+    return Fix(word, _rule(reading.confusions), confidence)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -68,6 +68,7 @@ class PlaceEvidence(NamedTuple):
     fits_in_all: Floats  # and in sum
     fits_often: Floats  # and on average, by how many they are
     decisive: Floats  # how far Bayes's rule, on all this, is beyond doubt
+    figure_fits: Floats  # the reading's fit, for a figure that stands before a word as I would
     odd_neighbours: Floats  # dialect and foreign words
     elided: Floats  # an apostrophe is beside it
     touching: Floats  # it may be part of a longer word
@@ -140,6 +141,7 @@ def propose(tokens: Tokens, channel: Channel) -> Proposals:
     uses = np.bincount(owner, minlength=len(seen))[owner]
     elsewhere, seen_case = totals[chosen] - gains[best], _suits(seen, owner, opens, channel)
     specks = tokens.of_gaps(is_speck).astype(float)
+    is_figure = np.array(list(map(str.isdigit, seen)), bool)
     about_place = PlaceEvidence(
         fits[best],
         stays,
@@ -149,6 +151,7 @@ def propose(tokens: Tokens, channel: Channel) -> Proposals:
         np.copysign(np.log1p(abs(elsewhere)), elsewhere),
         elsewhere / (uses + 1) * np.log(uses),
         (scores[best] - stays - seen_case - DECISIVE).clip(0, 2 * DECISIVE),
+        fits[best] * (is_figure[owner] & tokens.of_gaps(str.isspace)[at + 1]),
         np.log1p(_odd_neighbours(tokens, at, likely, channel)),
         np.maximum(after_apostrophe, tokens.of_gaps(lambda gap: gap[0] == "'")[at + 1]) * 1.0,
         specks[at] + specks[at + 1],

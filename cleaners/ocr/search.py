@@ -1,7 +1,9 @@
 """Finding the words that a misreading could have come from."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import filterfalse
 
 import numpy as np
 
@@ -25,6 +27,7 @@ Candidate = tuple[str, tuple[Confusion, ...]]
 SHORTEST_GUESS, LONG_WORD, LEAST_WITNESSES = 3, 6, 4
 LEAST_LIKENESS = 0.015
 RUN_TOGETHER_SHARE = 0.0005  # one of two words that are run together is at least this common
+_BLOT_FOR_SPACE = re.compile(r"([A-Za-z][a-z]+)[\^•■]([a-z]{2,})")
 
 
 class Blanks:
@@ -62,7 +65,8 @@ def near(words: Sequence[str], blanks: Blanks, model: Model) -> dict[str, list[C
     sizes = spellings.sizes[owners]
     _, kinds, witnesses = np.unique(pairs, return_inverse=True, return_counts=True)
     widths, witnessed = ends - starts, witnesses[kinds] >= LEAST_WITNESSES
-    guess = (sizes >= LONG_WORD) & (widths + blanks.sizes[rows] <= 3) & (widths > 0)
+    is_name = np.array(list(map(str.istitle, words)), bool)[owners]
+    guess = (sizes >= LONG_WORD + 2 * is_name) & (widths + blanks.sizes[rows] <= 3) & (widths > 0)
     guess |= witnessed & (widths < LONGEST_SEEN) & (sizes > SHORTEST_GUESS + widths)
     guess |= np.array([is_garbled(word) for word in words], bool)[owners] & (
         sizes >= SHORTEST_GUESS
@@ -133,14 +137,17 @@ def splits(words: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     shares, spellings = load_lexicon().shares, Spellings([w.lower()[: len(w)] for w in words])
     owners, at = spellings.owners, spellings.at
     for part in spellings.tails, spellings.heads:
-        found, _ = known_words().find(part(owners, at))
-        owners, at = owners[found], at[found]
+        known, _ = known_words().find(part(owners, at))
+        owners, at = owners[known], at[known]
     for i, cut in zip(owners.tolist(), at.tolist(), strict=True):
         first, second = words[i][:cut], words[i][cut:]
         if (cut > 1 or first in "aIA") and (len(second) > 1 or second == "I"):
             share = max(shares.get(first.lower(), 0), shares.get(second.lower(), 0))
             if share > RUN_TOGETHER_SHARE and has_proper_case(first) and has_proper_case(second):
                 yield words[i], first, second
+    for found in filter(None, map(_BLOT_FOR_SPACE.fullmatch, filterfalse(str.isalpha, words))):
+        if min(shares.get(found[1].lower(), 0), shares.get(found[2], 0)) > RUN_TOGETHER_SHARE / 100:
+            yield found[0], found[1], found[2]
 
 
 def undone(seen: str, confusions: Iterable[Confusion]) -> Iterator[Candidate]:

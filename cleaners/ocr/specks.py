@@ -13,7 +13,7 @@ _QUOTE, _SPECK = "ocr: misread quote", "ocr: speck"
 
 # Tried on what stands between two words, where \0 parts two paragraphs.
 _IN_A_GAP = re.compile(
-    r"""(?P<quote>(?<![*^'"])(?:\*['"]|['"][*^]|\^['"^]|(?<=[\s\0])\*\*(?= ?\Z))(?![*^'"]))"""
+    r"""(?P<quote>(?<![*^'"])(?:[*•]['"]|['"][*^•]|\^['"^]|(?<=[\s\0])\*\*(?= ?\Z))(?![*^'"]))"""
     r"|(?<=[\s\0])[\^\\|•■~]{1,2} | [\^\\|•■~]{1,2}(?=[\n\0])|(?<=[.,;:!?])[\^\\•■]"
     r"""|^\*(?=[.,;]?\s\Z)|^ (?=-\Z)|(?<=\0)[.,] (?=["“]|\Z)"""
 )
@@ -38,7 +38,9 @@ def mend_specks(tokens: Tokens) -> Iterator[Edit]:
 def _opening_quote(paragraph: Paragraph) -> Edit | None:
     """A letter or two before a speech that is closed but was never opened: `u No," said he.`"""
     n, start, _, text = paragraph
-    if (found := _BEFORE_SPEECH.match(text)) and (closing := text.find('"')) > 0:
-        if text[:closing].rstrip()[-1] in ",.!?;" and text.count('"') % 2 and found[0] != "if ":
-            return Edit(n, start, start + found.end(), found[0], '"', _QUOTE, CONFIDENCE)
-    return None
+    found = _BEFORE_SPEECH.match(text)
+    if not found or found[0] == "if " or text.count('"') % 2 == 0:
+        return None
+    if text.partition('"')[0].rstrip()[-1] not in ",.!?;":
+        return None
+    return Edit(n, start, start + found.end(), found[0], '"', _QUOTE, CONFIDENCE)

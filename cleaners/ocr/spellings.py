@@ -50,7 +50,8 @@ class Spellings:
     def middles(self, words: Indexes, starts: Indexes, ends: Indexes) -> Hashes:
         """Of `word[start:end]`."""
         offsets = self.offsets[words]
-        return (self._sums[offsets + ends] - self._sums[offsets + starts]) * _INVERSES[starts]
+        shifted: Hashes = self._sums[offsets + ends] - self._sums[offsets + starts]
+        return shifted * _INVERSES[starts]
 
     def tails(self, words: Indexes, starts: Indexes) -> Hashes:
         """Of `word[start:]`."""
@@ -59,12 +60,14 @@ class Spellings:
     def blanked(self, words: Indexes, starts: Indexes, ends: Indexes) -> Hashes:
         """Of each word with one blank in place of `word[start:end]`."""
         rest = _BLANK + self.tails(words, ends) * _POWERS[1]
-        return self.heads(words, starts) + rest * _POWERS[starts]
+        hashes: Hashes = self.heads(words, starts) + rest * _POWERS[starts]
+        return hashes
 
     def joined(self, firsts: Indexes, seconds: Indexes) -> Hashes:
         """Of `first + second`."""
         shifts = _POWERS.take(self.sizes, mode="clip")
-        return self.hashes[firsts] + self.hashes[seconds] * shifts[firsts]
+        hashes: Hashes = self.hashes[firsts] + self.hashes[seconds] * shifts[firsts]
+        return hashes
 
 
 class Index:
@@ -86,4 +89,4 @@ class Index:
         return likely[owners], self._order[first[owners] + at]
 
     def _slots(self, hashes: Hashes) -> Indexes:
-        return (hashes * _POWERS[1] >> np.uint64(64 - self._bits)).astype(np.intp)
+        return np.asarray(hashes * _POWERS[1] >> np.uint64(64 - self._bits), np.intp)

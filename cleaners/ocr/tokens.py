@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ _APOSTROPHE, _MARK, _BLOT, _LETTER, _SMALL_LETTER = range(1, 6)
 _CLASSES = np.zeros(0x10000, np.uint8)
 for _first, _last in ("09", "AZ", "ÀÖ", "Øö", "øɏ", "\u0300\u167f", "\u1681\u1fff", "ﬀﬆ"):
     _CLASSES[ord(_first) : ord(_last) + 1] = _LETTER
-_CLASSES[code_points("/{}<>#$%&@°£§¥+=")] = _LETTER
+_CLASSES[code_points("/{}<>#$%&@°£§¥")] = _LETTER
 _CLASSES[code_points("^\\|•■~")] = _BLOT  # one or two of these alone are no word
 _CLASSES[ord("a") : ord("z") + 1] = _SMALL_LETTER
 _CLASSES[code_points("*!)]:;")] = _MARK
@@ -117,7 +117,7 @@ class Tokens:
         wanted[self.ids_of(words)] = True
         return wanted[self.ids]
 
-    def of_gaps(self, measure: Callable[[str], object]) -> NDArray[np.generic]:
+    def of_gaps(self, measure: Callable[[str], object]) -> NDArray[Any]:
         """This measure of each gap."""
         return np.array([measure(gap) for gap in self.gap_forms])[self.gap_ids]
 

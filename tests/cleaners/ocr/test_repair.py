@@ -32,6 +32,8 @@ def test_a_scan_is_restored(scan, story):
         ("It was one ofthe best.", "It was one of the best."),
         ("Tbe door was shut.", "The door was shut."),
         ("It is my oAvn house.", "It is my own house."),
+        ("It is her OAvn house.", "It is her own house."),
+        ("The cat was^on the wall.", "The cat was on the wall."),
         ("That is what 1 have heard.", "That is what I have heard."),
         ("It was dis-\ncovered at last.", "It was discovered at last."),
         ("It was a beau tiful morn ing.", "It was a beautiful morning."),
@@ -72,6 +74,16 @@ def test_long_s_read_as_f(story):
     wrong = [a for a, b in zip(result.split(), story.split(), strict=True) if a != b]
     assert old.count("f") - story.count("f") > 15
     assert len(wrong) <= 2, wrong
+
+
+def test_a_name_that_is_always_misread_is_mended_if_other_words_show_the_confusion(mended):
+    passage = "Then Eichard went to Eome with Eobert, and saw the Ehine. " + "So said Eichard. " * 9
+    assert mended(passage) == passage.replace("E", "R")
+
+
+def test_a_name_is_not_changed_to_its_own_misreading(mended):
+    passage = "So said Vevette to her. " * 30 + "So said Yevette to her. " * 4
+    assert mended(passage).count("Vevette") >= 30
 
 
 def test_each_fix_is_an_edit_with_its_rule_and_confidence(scan):
