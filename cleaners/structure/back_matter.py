@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from cleaners.book import Kind, Mark
+from cleaners.structure.headings import CHAPTER_TITLE, NUMBERED_HEADING
 from cleaners.structure.imprints import (
     BYLINE,
     MAX_IMPRINT_CHARACTERS,
@@ -19,6 +20,7 @@ from cleaners.structure.imprints import (
 from cleaners.structure.lists import is_sure_entry
 from cleaners.structure.outline import CHAPTER_GAP, Outline, mark_all
 from cleaners.structure.shapes import DIVISION, is_display, is_letter_part
+from cleaners.structure.title_pages import MAX_MOTTO_CHARACTERS
 from cleaners.structure.titles import SECTION_NAME, THE_END
 
 # A publisher's catalogue can be this much of a thin book.
@@ -136,38 +138,49 @@ def _adverts_from_the_back(outline: Outline) -> int:
     """Reads backwards for as long as the trade's words keep coming."""
     stop = start = outline.body.stop
     signs = blurb = 0
+    last_sign = stop
     for n, line in _open_lines(outline, outline.body[::-1]):
         if outline.share(n, stop) > MAX_ADVERT_SHARE or THE_END.fullmatch(line):
             break
         if len(line) > MAX_BLURB_CHARACTERS_AFTER_END and not is_display(line):
             break
+        goes_on = start < stop and not blurb
         if is_selling(line):
             signs += MIN_SELLING_SIGNS if is_advert_heading(line) else 1
-            blurb = 0
-        elif not signs and not blurb and is_display(line) and is_imprint(line):
-            signs = 1  # the publisher's address, at the foot of the list
-        elif signs and BYLINE.match(line) and is_display(line):
-            signs += 1
+            blurb, last_sign = 0, n
+        elif is_display(line):
+            if outline.kinds[n] is Kind.HEADING and (
+                DIVISION.match(line) or SECTION_NAME.fullmatch(line)
+            ):
+                break
+            # A byline inside the list, or the publisher's address at its foot.
+            signs += bool(BYLINE.match(line) if signs else not blurb and is_imprint(line))
         elif not is_about_books(line) and not is_sure_entry(outline, n):
             blurb += len(line)
-        elif outline.kinds[n] is Kind.HEADING and (
-            DIVISION.match(line) or SECTION_NAME.fullmatch(line)
-        ):
-            break
         if blurb > MAX_BLURB_CHARACTERS:
             break
-        # They open with a heading or a rule, close above the first sign.
-        is_heading = (
-            is_advert_heading(line)
-            or (is_display(line) and is_imprint(line))
-            or outline.kinds[n] in (Kind.HEADING, Kind.SCENE_BREAK)
-        )
-        is_close = blurb == 0 or (
-            blurb < MAX_SLOGAN_CHARACTERS and outline.kinds[n] is Kind.SCENE_BREAK
-        )
-        if is_heading and is_close and signs >= MIN_SELLING_SIGNS:
-            start = n
+        if signs >= MIN_SELLING_SIGNS and (
+            (goes_on and last_sign == n) or _opens_adverts(outline, n, blurb, last_sign < start)
+        ):
+            start, blurb = n, 0
     return start
+
+
+def _opens_adverts(outline: Outline, n: int, blurb: int, sells: bool) -> bool:
+    """They open with a heading or a rule, close above a sign or with only talk of books below.
+
+    `blurb` is the plain prose just under it, and `sells` whether its own section has a sign.
+    """
+    line, kind = outline.line(n), outline.kinds[n]
+    if kind is Kind.SCENE_BREAK:
+        below = outline.line(next(outline.following(n), n))
+        is_titled = is_display(below) and not is_letter_part(below)
+        allowed = MAX_MOTTO_CHARACTERS if is_titled else MAX_SLOGAN_CHARACTERS
+        return blurb < allowed if sells else is_titled and not blurb
+    if kind is Kind.HEADING and not sells:
+        return not blurb and outline.rules[n] not in (NUMBERED_HEADING, CHAPTER_TITLE)
+    is_heading = is_advert_heading(line) or (is_display(line) and is_imprint(line))
+    return not blurb and (is_heading or kind is Kind.HEADING)
 
 
 def _mark_leaf_after(outline: Outline, end: int) -> Iterator[Mark]:

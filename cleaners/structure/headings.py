@@ -37,6 +37,7 @@ MIN_SECTION_CHARACTERS = 500
 MIN_SERIES_TO_FIFTY = 10
 
 NUMBERED_HEADING = "a numbered heading"
+CHAPTER_TITLE = "a chapter's title"
 _OPENING = re.compile(
     rf"[\s_=/\[]{{0,80}}+(?:(?=[A-Z])(?i:{DIVISIONS})\b|[IVXLC]+[.:\n]|\d+[.: \n])"
 )
@@ -159,7 +160,7 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
         if not title_key(label):
             is_stanza = _is_stanza(outline.texts[n]) and not is_display(line)
             if (title_key(line) in listed and not is_stanza) or is_title(line):
-                yield Mark(n, Kind.HEADING, "a chapter's title")
+                yield Mark(n, Kind.HEADING, CHAPTER_TITLE)
                 n = next(following, n)
             elif label[:4].lower() == "chap" or not DIVISION.match(label):
                 untitled += 1
@@ -168,7 +169,7 @@ def _mark_chapter_titles(outline: Outline, headings: Sequence[int]) -> Iterator[
                     sentences.append(n)
         is_subtitle = _SUBTITLE.match(outline.texts[n]) and is_display(outline.line(n))
         if outline.kinds[n] is None and is_subtitle:
-            yield Mark(n, Kind.HEADING, "a chapter's title")
+            yield Mark(n, Kind.HEADING, CHAPTER_TITLE)
         elif outline.kinds[n] is None and _is_summary(outline, n):
             synopses.append(n)
     if len(sentences) >= max(MIN_TITLED_CHAPTERS, TITLED_SHARE * untitled):

@@ -6,6 +6,8 @@ from cleaners.structure.shapes import as_line, is_display
 
 # Longer than this, a paragraph that speaks of an edition or a printer is someone's prose.
 MAX_IMPRINT_CHARACTERS = 350
+# A blurb has a different word such as "tale", "hero" or "reader" at least this often.
+MAX_CHARACTERS_A_PUFF = 250
 
 BYLINE = re.compile(
     r"(?i:(?:written )?by)(?:$|:? (?P<name>(?:(?!(?i:the|an?) )[A-Z(]"
@@ -56,12 +58,22 @@ _PERIODICAL = (
     r"(?:[A-Z][\w.']{0,14},? ){0,4}(?=[A-Z])"
     r"(?i:times|review|journal|gazette|athen\w{1,2}um|spectator|post|news|herald|tribune|telegraph"
     r"|standard|chronicle|magazine|globe|guardian|observer|academy|examiner|scotsman|world"
-    r"|press|transcript|courier|advertiser|mercury|mail|express|record|bookman|graphic|punch"
+    r"|press|transcript|courier|advertiser|mercury|mail|express|record|bookman|graphic|punch|star"
     r"|nation|independent|sun|union|quarterly|monthly|weekly|critic|outlook)\b"
 )
 _REVIEW = re.compile(rf"""[.!?]["']? ?(?:--|—|- ) ?{_PERIODICAL}.{{0,30}}$""")
 _REVIEWER_SAYS = re.compile(rf"{_PERIODICAL}(?: says)?[.:]+ ?[-—]* ?[\"']")
-_PRAISE = re.compile(r"""^["'].{1,600}["'] ?(?:--|—)[A-Z].{1,40}$""")
+_PRAISE = re.compile(r"""["'] ?(?:--|—)[A-Z].{1,40}$""")
+_WORD = re.compile("[a-z]+")
+_PUFFS = """
+    story stories tale tales book books volume volumes novel romance narrative author authoress
+    writer written reader readers reading hero heroine plot characters pages library popular
+    interest interesting adventure adventures stirring charming delightful boys girls
+"""
+_PUFF_WORDS = frozenset(_PUFFS.split())
+# Stories are told in the past tense, and sold in the present.
+_PAST = frozenset({"was", "were", "had", "said", "did", "i", "my"})
+_PRESENT = frozenset({"is", "are", "has", "have", "will"})
 _PRICED = re.compile(r"\bPrice,? [$\d]|^\W?Price ")
 _TRADE = re.compile(
     r"\b(?:author of|illustrat(?:ed|ions)|edition|vols?\.|(?:per|a|each) volume"
@@ -112,6 +124,10 @@ def is_advert_heading(line: str) -> bool:
 
 def is_about_books(line: str) -> bool:
     """A weaker sign than `is_selling`, enough to say that an advertisement goes on."""
-    return is_display(line) or bool(
-        _TRADE.search(line.lower()) or _PRAISE.match(line) or _has_price(line)
-    )
+    lower = line.lower()
+    if _TRADE.search(lower) or _PRAISE.search(line[-60:]) or _has_price(line):
+        return True
+    words = _WORD.findall(lower)
+    puffs = len(_PUFF_WORDS.intersection(words))
+    is_narrative = sum(map(_PAST.__contains__, words)) > sum(map(_PRESENT.__contains__, words))
+    return puffs > len(line) / MAX_CHARACTERS_A_PUFF and puffs > 1 and not is_narrative

@@ -19,6 +19,16 @@ def test_advertisements_go(clean, prose, adverts, end):
     assert clean("\n\n".join(parts)).text == story
 
 
+def test_blurbs_with_no_price_go_with_the_list_after_them(check):
+    blurb = "THE FERRY; or, Over at Last\n\nThis stirring tale has a hero whom boys will like."
+    check(*BOOK, ("advert", f"\n\n\nRIVER SERIES\n\n{blurb}\n\n{blurb}\n\n\n\n\n{PRICED}"))
+
+
+def test_the_authors_farewell_to_the_reader_is_no_blurb(check):
+    farewell = "And now, reader, my story is told, and this book is at an end."
+    check(*BOOK, ("scene_break", "* * * * *"), ("prose", farewell), ("advert", f"\n\n\n{PRICED}"))
+
+
 def test_an_appendix_after_the_end_is_the_authors(check):
     check(*BOOK, ("heading", "THE END.\n\n\n\n\nAPPENDIX"), ("prose", 100))
 
