@@ -40,7 +40,8 @@ def why(
     from corpus.asking import reasons
 
     workspace = Workspace.at()
-    found = reasons.why(workspace, naming.build_or_release(workspace, build), " ".join(book))
+    most = answers.IN_FULL if form is Format.TABLE and not full else reasons.MOST_BOOKS
+    found = reasons.why(workspace, naming.build_or_release(workspace, build), " ".join(book), most)
     _answer(form, answers.accounts(found, full), found, reasons.Account, found)
 
 

@@ -199,7 +199,7 @@ class Phrase:
             "^" * (not open_start) + re.escape(level(word)) + "$" * (not open_end),
             0 if case else re.IGNORECASE,
         )
-        return [form for form in forms for _ in pattern.findall(level(segment.forms[form]))]
+        return tuple(form for form in forms for _ in pattern.findall(level(segment.forms[form])))
 
     def _fits(self, n: int, gap: str) -> bool:
         """Whether this may stand before word `n`."""

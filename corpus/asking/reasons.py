@@ -107,8 +107,11 @@ _OVERLAPS = """
 """
 
 
-def why(workspace: Workspace, build: Path, asked: str) -> list[Account]:
-    """Of each book that an id, a file's path, a title or an author names; kept books first."""
+def why(workspace: Workspace, build: Path, asked: str, in_full: int = MOST_BOOKS) -> list[Account]:
+    """Of each book that an id, a file's path, a title or an author names; kept books first.
+
+    With more books than `in_full`, their cuts, changes and overlaps are not looked up.
+    """
     if not asked.strip():
         raise CurationError("Name a book by its id, its title or its author.")
     with open_manifest(build) as manifest:
@@ -117,7 +120,7 @@ def why(workspace: Workspace, build: Path, asked: str) -> list[Account]:
                 raise CurationError(
                     f'"{asked}" fits {len(ids):,} books. Name fewer, or use `bookloom sql`.'
                 )
-            return _accounts(manifest, ids)
+            return _accounts(manifest, ids, len(ids) <= in_full)
         names = fetch(manifest, "SELECT title FROM books UNION SELECT authors FROM books").rows
     if unselected := _unselected(workspace, asked):
         return unselected
@@ -157,7 +160,7 @@ def _by_name(manifest: duckdb.DuckDBPyConnection, asked: str) -> list[str]:
     return tiers[0] or tiers[1] or tiers[2]
 
 
-def _accounts(manifest: duckdb.DuckDBPyConnection, ids: list[str]) -> list[Account]:
+def _accounts(manifest: duckdb.DuckDBPyConnection, ids: list[str], full: bool) -> list[Account]:
     among = "book_id IN (" + ", ".join("?" * len(ids)) + ")"
     books: dict[str, dict[str, Any]] = {
         book["book_id"]: book | {"cuts": [], "changes": [], "overlaps": []}
@@ -168,7 +171,7 @@ def _accounts(manifest: duckdb.DuckDBPyConnection, ids: list[str]) -> list[Accou
         ("changes", Change, _CHANGES),
         ("overlaps", Overlap, _OVERLAPS),
     ):
-        for book_id, *row in fetch(manifest, sql.format(among), ids).rows:
+        for book_id, *row in fetch(manifest, sql.format(among), ids).rows if full else ():
             books[book_id][key].append(kind(*row))
     for book in books.values():
         book["edits"] = sum(change.times for change in book["changes"])

@@ -12,7 +12,7 @@ import numpy as np
 from cleaners.errors import CurationError
 from corpus.asking.folding import cut_up, fold_gap, fold_word
 from corpus.asking.phrases import Hits, InBook, Line, line_at
-from corpus.asking.word_index import Index, Segment
+from corpus.asking.word_index import Index, Neighbours, Segment
 
 SHORTEST = 4  # words; nearly every shorter run of ordinary English is somewhere in a corpus
 QUOTED = 8  # words; from here on a match is seldom a stock phrase
@@ -88,6 +88,7 @@ def _extend(segment: Segment, wanted: Sequence[range], reach: list[int], shortes
     Only a run that passes every match so far is looked up, and long runs have a rare word.
     """
     absent: set[tuple[range, ...]] = set()
+    memo: Neighbours = {}
     furthest = 0
     for first in range(len(wanted)):
         furthest = max(furthest, reach[first])
@@ -97,14 +98,13 @@ def _extend(segment: Segment, wanted: Sequence[range], reach: list[int], shortes
         run = tuple(wanted[first:last])
         if not all(run) or run in absent:
             continue
-        starts = segment.runs(run)
+        starts = segment.runs(run, memo)
         if not len(starts):
             if len(run) <= QUOTED:  # a model that loops asks for the same few again and again
                 absent.add(run)
             continue
         places = starts + len(run)
         while last < len(wanted):
-            places = places[places < len(segment.words)]
             places = places[segment.holding(places, wanted[last])] + 1
             if not len(places):
                 break

@@ -2,7 +2,7 @@
 
 import json
 import mmap
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,9 @@ from corpus.asking.indexing import MARK_EVERY, Array, write_index
 from corpus.workspace import Workspace
 
 INDEX_NAME = "words-1.index"  # the number is the format's version
+MOST_RESIDENT_BYTES = 2**30
+
+Neighbours = dict[tuple[Sequence[int], int], tuple[Array, Array]]
 
 
 class Book(NamedTuple):
@@ -34,12 +37,13 @@ class Strings:
 
     def __init__(self, arrays: dict[str, Array], name: str) -> None:
         self._bytes, self.starts = arrays[name].data, arrays[f"{name}_starts"]
+        self._starts = self.starts.data  # which gives plain integers, several times faster
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
     def __getitem__(self, n: int) -> str:
-        return str(self._bytes[self.starts[n] : self.starts[n + 1] - 1], "utf-8")
+        return str(self._bytes[self._starts[n] : self._starts[n + 1] - 1], "utf-8")
 
     def all(self) -> list[str]:
         return str(self._bytes, "utf-8", "surrogateescape").split("\udcff")[:-1]
@@ -58,20 +62,21 @@ class Segment:
         self.gap_forms = Strings(arrays, "gap_forms")
         self.words, self.gaps = arrays["words"], arrays["gaps"]  # numbers of forms, by place
         self.bounds = arrays["bounds"]  # where each form's places begin
+        self._bounds = self.bounds.data
         self.firsts = arrays["firsts"]  # the place of the empty word that opens each book
         self.first_book = first_book
         self._places, self._marks, self._start = arrays["places"], arrays["marks"], start
 
     def forms_of(self, key: str) -> range:
         """The numbers of the forms that fold to this key."""
-        first = bisect_left(self.keys, key)
-        if first == len(self.keys) or self.keys[first] != key:
-            return range(0)
-        return range(first, bisect_right(self.keys, key, first))
+        first = last = bisect_left(self.keys, key)
+        while last < len(self.keys) and self.keys[last] == key:
+            last += 1
+        return range(first, last)
 
     def uses(self, forms: Sequence[int]) -> int:
         if isinstance(forms, range):
-            return int(self.bounds[forms.stop] - self.bounds[forms.start])
+            return self._bounds[forms.stop] - self._bounds[forms.start]
         return int(np.diff(self.bounds)[list(forms)].sum())
 
     def places(self, forms: Sequence[int]) -> Array:
@@ -82,24 +87,31 @@ class Segment:
         return np.concatenate(parts, dtype=np.int64)
 
     def holding(self, places: Array, forms: Sequence[int]) -> Array:
-        """Whether one of these forms stands at each place."""
-        found = self.words[places]
-        if isinstance(forms, range):
-            return (found >= forms.start) & (found < forms.stop)
-        return np.isin(found, forms)
+        """Whether one of these forms stands at each place. Past an edge, none does."""
+        return _among(self._at(places), forms)
 
-    def runs(self, wanted: Sequence[Sequence[int]]) -> Array:
-        """Where words follow each other that have these forms in turn."""
+    def _at(self, places: Array) -> Array:
+        # The first word of a segment is the empty one, which no phrase has.
+        return self.words.take(places * (places < len(self.words)), mode="clip")
+
+    def runs(self, wanted: Sequence[Sequence[int]], memo: Neighbours | None = None) -> Array:
+        """Where words follow each other that have these forms in turn.
+
+        Reading what stands beside each "the" is most of the work, and a `memo` has it done once.
+        """
         rarest, *rest = sorted(range(len(wanted)), key=lambda n: self.uses(wanted[n]))
-        starts = self.places(wanted[rarest])
         if not rest:
-            return starts
-        starts -= rarest
-        starts = starts.compress((starts >= 0) & (starts <= len(self.words) - len(wanted)))
+            return self.places(wanted[rarest])
+        beside = next(n for n in rest if abs(n - rarest) == 1)
+        memo, key = {} if memo is None else memo, (wanted[rarest], beside - rarest)
+        if key not in memo:
+            places = self.places(wanted[rarest])
+            memo[key] = places, self._at(places + (beside - rarest))
+        places, neighbours = memo[key]
+        starts = places.compress(_among(neighbours, wanted[beside])) - rarest
         for n in rest:
-            if not len(starts):
-                return starts
-            starts = starts.compress(self.holding(starts + n, wanted[n]))
+            if len(starts) and n != beside:
+                starts = starts.compress(self.holding(starts + n, wanted[n]))
         return starts
 
     def gaps_where(self, test: Callable[[str], object]) -> Array:
@@ -119,6 +131,12 @@ class Segment:
         """The bytes of corpus.txt from this word to the end of the last of so many."""
         start = self.gap_offset(place) + self.gap_forms.sizes(self.gaps[place : place + 1])
         return start, self.gap_offset(place + words)
+
+
+def _among(found: Array, forms: Sequence[int]) -> Array:
+    if isinstance(forms, range):
+        return found - forms.start < len(forms)  # a lower number wraps round to a huge one
+    return np.isin(found, forms)
 
 
 class Index:
@@ -143,10 +161,11 @@ class Index:
         return {name: np.frombuffer(self._map, *place) for name, place in listed.items()}
 
     def segments(self) -> Iterator[Segment]:
-        """Pages are given back after each, so that a pass needs the memory of one."""
+        """A large index gives its pages back after each, so that a pass needs the memory of one."""
         for segment in self._segments:
             yield segment
-            self._map.madvise(mmap.MADV_DONTNEED)
+            if len(self._map) > MOST_RESIDENT_BYTES:
+                self._map.madvise(mmap.MADV_DONTNEED)
 
     @property
     def book_count(self) -> int:
