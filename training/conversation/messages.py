@@ -21,6 +21,8 @@ MESSAGES_EXAMPLE = (
     '{"messages": [{"role": "user", "content": "Good evening."}, '
     '{"role": "assistant", "content": "Pray come in."}]}'
 )
+# A terminal's colour codes, NUL padding, and the half of an emoji that JSON can escape.
+_NOT_TEXT = re.compile(r"\x1b\[[\d;]*m|[\0\ud800-\udfff]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -35,8 +37,12 @@ Messages = tuple[Message, ...]
 
 def tidy(text: str) -> str:
     """One form for the same words, whether typed on a Mac, on Windows or pasted from a page."""
-    whole = text.encode(errors="ignore").decode()  # JSON can escape half of an emoji
-    return unicodedata.normalize("NFC", whole).replace("\r\n", "\n").replace("\xa0", " ").strip()
+    return (
+        unicodedata.normalize("NFC", _NOT_TEXT.sub("", text))
+        .replace("\r\n", "\n")
+        .replace("\xa0", " ")
+        .strip()
+    )
 
 
 def words(text: str) -> list[str]:

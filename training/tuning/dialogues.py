@@ -92,6 +92,8 @@ def _dialogue(row: Row, source: Source, where: str) -> Dialogue:
     if given is None:
         raise TrainingError(f"{where}: there is no `messages`. A row reads {MESSAGES_EXAMPLE}")
     messages = parse_messages(given, where)
+    if any(written.get("weight") not in (None, 0, 1, "0", "1") for written in given):
+        raise TrainingError(f"{where}: a message's `weight` must be 0 or 1.")
     learned = tuple(
         message.role == "assistant" and written.get("weight") not in (0, "0")
         for message, written in zip(messages, given, strict=True)

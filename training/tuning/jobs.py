@@ -53,7 +53,12 @@ def plan_job(
     notices = [f"Line {n} of {log.path} is not whole, and is left out" for n in log.torn_lines]
     build = build if settings.mines else None
     parent = settings.start_from or _usual_parent(runs, settings)
-    if settings.dpo and not preferences(grades):
+    pairs = len(preferences(grades))
+    if pairs and not settings.dpo:
+        notices.append(
+            f"The grades also make {pairs:,} pairs, for `bookloom tune --dpo` afterwards"
+        )
+    if settings.dpo and not pairs:
         raise TrainingError(
             "DPO needs a prompt with a rejected reply and a kept, edited or written one, and the "
             "grade log has none. Grade some replies in `bookloom studio`."

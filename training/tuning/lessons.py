@@ -123,7 +123,6 @@ def preferred(
     pairs: Sequence[Preference], template: Template, context: int, settings: TuneSettings
 ) -> Lesson:
     chosen = [from_grade(pair.chosen, pair.chosen.approved or "") for pair in pairs]
-    check_weights(settings.weights, chosen)
     aside = hold_out(map(prompt_of, chosen), HELD_OUT_PAIRS, FEWEST_PAIR_PROMPTS)
     held = [pair for pair, d in zip(pairs, chosen, strict=True) if prompt_of(d) in aside]
     kept = [pair for pair, d in zip(pairs, chosen, strict=True) if prompt_of(d) not in aside]

@@ -1,11 +1,12 @@
 """The recipe's `[tune]` table, and what a tuned run records of its data."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from training.conversation.weights import TagWeights, Weight
-from training.settings import RunSettings, Share, TrainSettings
+from training.settings import OPERATIONAL, RunSettings, Share, TrainSettings
 
 Origin = Literal["human", "proofread", "scan", "synthetic"]
 MINED, GREETINGS, GRADED = "mined", "greetings", "graded"
@@ -62,6 +63,13 @@ class TuneSettings(RunSettings):
         if self.dpo and any(rows % 2 for rows in (self.batch, self.micro_batch) if rows):
             raise ValueError("a pair takes two rows, so dpo needs an even batch and micro_batch")
         return self
+
+    def override(self, changes: Mapping[str, Any]) -> Self:
+        """A recipe's rates and budget for supervised tuning would wreck a model in DPO."""
+        if changes.get("dpo") is True and not self.dpo:
+            kept = self.model_dump(include={*OPERATIONAL, "seed", "weights", "beta", "anchor"})
+            return self.model_validate(kept | {"dpo": True, "micro_batch": None}).override(changes)
+        return super().override(changes)
 
     @property
     def mines(self) -> bool:

@@ -33,6 +33,8 @@ DEFAULT_MINUTES = {"cpu": 3.0, "mps": 15.0, "cuda": 15.0}
 REPLY_SHARE = 0.45  # of the tokens that a step reads, in mined conversations
 SLOW_MACHINE = 0.25  # of the nominal speed: two old cores, or a busy laptop
 DPO_BATCH = 16
+# From scratch, the context grows until this share of the conversations fit in it whole.
+FITTING_SHARE, LONGEST_CONTEXT = 0.9, 1024
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,17 @@ def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
         tokenizer = train_tokenizer(texts, total, settings.tokenizer or "bpe", shape.vocab)
         shape = replace(shape, vocab=tokenizer.size)
     template = Template(tokenizer)
+    lengths = sorted(len(template.encode(d.messages)) - 1 for d in job.dialogues)
+    if not (parent or settings.context):
+        usual = 2 ** math.ceil(math.log2(lengths[int(FITTING_SHARE * len(lengths))]))
+        shape = replace(shape, context=max(shape.context, min(usual, LONGEST_CONTEXT)))
+    if over := sum(length > shape.context for length in lengths):
+        report(
+            Notice(
+                f"{over:,} of the files' {len(lengths):,} conversations are longer than the "
+                f"context of {shape.context} tokens. Their replies are learned whole, with less history"
+            )
+        )
 
     if parent and settings.dpo:
         if not parent.record.converses or shape != parent.record.plan.shape:

@@ -16,7 +16,7 @@ ANSWERS = {
     "Where is the count?": "Down the ruined stair.",
     "Who wrote the letter?": "Her sister did.",
 }
-QUICK = {"threads": 1, "device": "cpu", "precision": "fp32", "evaluations": 1, "batch": 4}
+QUICK = {"threads": 1, "device": "cpu", "precision": "fp32", "evaluations": 1}
 TINY = {"layers": 1, "width": 32, "heads": 2, "context": 48, "tokenizer": "char"}
 
 
@@ -63,7 +63,7 @@ class Bench:
         build = self.root / "latest"
         return tune(
             self.root,
-            TuneSettings(**QUICK).override(changes),
+            TuneSettings(**QUICK).override({"batch": 4} | changes),
             name,
             build if (build / "conversations.jsonl").exists() else None,
             allow_synthetic=allow_synthetic,

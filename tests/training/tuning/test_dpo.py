@@ -10,6 +10,7 @@ from training.conversation.grades import preferences
 from training.errors import TrainingError
 from training.model_card import model_card
 from training.tuning.dpo import Preferring, pair_pieces
+from training.tuning.settings import TuneSettings
 
 
 def worked(anchor):
@@ -81,6 +82,13 @@ def test_dpo_starts_at_ln_2_and_resumes_to_the_same_weights(talking):
     talking.tune("broken", **settings)
     whole, broken = (read_weights(talking.run(name), None)[0] for name in ("whole", "broken"))
     assert all(torch.equal(whole[name], broken[name]) for name in whole)
+
+
+def test_dpo_does_not_take_the_recipes_rates_for_supervised_tuning():
+    recipe = TuneSettings(learning_rate=0.02, tokens=10**6, start_from="base", beta=0.3, threads=1)
+    assert recipe.override({"dpo": True, "epochs": 2}) == TuneSettings(
+        dpo=True, epochs=2, beta=0.3, threads=1
+    )
 
 
 def test_dpo_says_what_it_lacks(talking, based):

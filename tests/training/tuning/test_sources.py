@@ -50,6 +50,7 @@ def test_a_file_reads_the_same_however_it_was_saved(bench, contents):
         (b"", "no conversations"),
         (b"\0\1\2 binary", "not plain text"),
         ({"text": "Yes."}, "there is no `messages`"),
+        ({"messages": [ASK, REPLY | {"weight": 0.5}]}, "must be 0 or 1"),
         ({"messages": [ASK]}, "no reply to learn"),
         ({"messages": [ASK, REPLY | {"content": " "}]}, "is empty"),
         ({"messages": [ASK, REPLY | {"role": "tool"}]}, "message 2: the role must be"),

@@ -39,6 +39,13 @@ def test_a_model_from_scratch_gives_each_prompt_its_whole_reply_and_stops(talkin
     assert "on training data" in card
 
 
+def test_from_scratch_the_context_grows_to_fit_and_what_still_does_not_is_counted(bench):
+    answers = {f"Q{n}": "a" * (400 if n == 0 else 150) for n in range(20)}
+    bench.from_scratch(source=[bench.write(answers=answers)], context=None)
+    assert bench.run("chat").record().plan.shape.context == 256
+    assert any("1 of the files' 20 conversations are longer" in str(e) for e in bench.events)
+
+
 def test_a_base_model_learns_mined_and_graded_replies_and_its_card_gives_the_shares(based):
     based.mine(*TALK * 4)
     based.mine(("a ruined stair", "at midnight"), split="val")
