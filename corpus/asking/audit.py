@@ -16,7 +16,7 @@ from corpus.asking.indexing import read_books, write_index
 from corpus.asking.word_index import Index, open_index
 from corpus.workspace import Workspace
 
-SAMPLE_BYTES = 8 * 2**20
+SAMPLE_BYTES = 5 * 2**20
 BLOCK_BYTES = 12_000  # about a chapter
 # Each further finding of a kind counts for a third of the last, so that no kind hides the others.
 REPEAT_DISCOUNT = 0.5

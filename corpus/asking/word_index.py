@@ -108,7 +108,7 @@ class Segment:
             places = self.places(wanted[rarest])
             memo[key] = places, self._at(places + (beside - rarest))
         places, neighbours = memo[key]
-        starts = places.compress(_among(neighbours, wanted[beside])) - rarest
+        starts: Array = places.compress(_among(neighbours, wanted[beside])) - rarest
         for n in rest:
             if len(starts) and n != beside:
                 starts = starts.compress(self.holding(starts + n, wanted[n]))

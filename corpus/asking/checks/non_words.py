@@ -50,7 +50,7 @@ def non_words(survey: Survey) -> Iterator[Finding]:
     for form, uses in ranked:
         if uses < FEWEST_USES:
             break
-        if len(form) > LONGEST_WORD:
+        if len(form) > LONGEST_WORD or (form.islower() and _is_as_usual(form, uses, survey)):
             continue
         if (meant := _meant(form, survey)) or _is_garbled(form):
             misread.append((form, meant))
@@ -81,6 +81,12 @@ def odd_pieces(survey: Survey) -> Iterator[Finding]:
                 yield survey.finding("token", text, headline, hits, example, mend, gravity=2)
 
 
+def _is_as_usual(form: str, uses: int, survey: Survey) -> bool:
+    """A listed word at something like its usual rate, as nearly all are."""
+    usual = vocabulary(survey.language).shares.get(form, 0) * survey.index.word_count
+    return uses < EXCESS * usual and form in survey.listed
+
+
 def _is_garbled(form: str) -> bool:
     """A stray capital or a digit among small letters."""
     if form.isalpha():
@@ -108,8 +114,8 @@ def _meant(form: str, survey: Survey) -> str | None:
     least = max(NAME_SHARE if form.istitle() else MEANT_SHARE, MEANT_ODDS * usual)
     guesses = [
         (shares[word.lower()] * rate, word)
-        for seen, meant, rate in _confusions()
-        for at in (range(len(form)) if seen in form else ())
+        for at, letter in enumerate(form)
+        for seen, meant, rate in _confusions().get(letter, ())
         if form.startswith(seen, at)
         and shares.get((word := form[:at] + meant + form[at + len(seen) :]).lower(), 0) > least
         and has_proper_case(word)
@@ -125,15 +131,17 @@ def _short_words() -> frozenset[str]:
 
 
 @cache
-def _confusions() -> list[tuple[str, str, float]]:
-    """Those within a word that no writer makes on purpose."""
+def _confusions() -> dict[str, list[tuple[str, str, float]]]:
+    """Those within a word that no writer makes on purpose, by the first letter seen."""
 
     def telling(confusion: Confusion) -> bool:
         within = confusion.seen.isalnum() and confusion.meant.isalpha()
         return within and not (is_spelling(confusion) or swaps_vowels(confusion))
 
-    model = load_model()
-    return [(*c, model.rate(c)) for c in filter(telling, model.commonest[:CONFUSIONS])]
+    model, by_letter = load_model(), defaultdict(list)
+    for confusion in filter(telling, model.commonest[:CONFUSIONS]):
+        by_letter[confusion.seen[0]].append((*confusion, model.rate(confusion)))
+    return by_letter
 
 
 def _by_book(survey: Survey, forms: list[str], learnt: str) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """What the audit takes for a word of the corpus's language."""
 
+import gzip
+import json
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -29,7 +31,6 @@ def vocabulary(language: str) -> Vocabulary:
     if not has_lexicon(language):
         return Vocabulary(frozenset(), frozenset(), {})
     import polars as pl
-    from spellchecker import SpellChecker
 
     # The index ends a word at an apostrophe, so "didn" and "t" are words here.
     counts = (
@@ -41,8 +42,10 @@ def vocabulary(language: str) -> Vocabulary:
     )
     widespread = counts.filter(pl.col("books") >= FEWEST_BOOKS)["word"].to_list()
     shares = (counts["count"] / counts["count"].sum()).to_list()
+    # Read as a file: a SpellChecker spends as long again on tables that are of no use here.
+    dictionary = files("spellchecker").joinpath(f"resources/{language}.json.gz")
     return Vocabulary(
-        frozenset(SpellChecker(language).word_frequency.dictionary).union(widespread),
+        frozenset(json.loads(gzip.decompress(dictionary.read_bytes()))).union(widespread),
         frozenset(counts.filter(pl.col("capital_percent") >= 90)["word"].to_list()),
         dict(zip(counts["word"].to_list(), shares, strict=True)),
     )
