@@ -121,6 +121,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--leave-out", type=Path)
     args = parser.parse_args()
+    if args.leave_out:
+        args.leave_out.mkdir(parents=True, exist_ok=True)
 
     gold = defaultdict[str, list[Pair]](list)
     for path in args.gold:

@@ -17,7 +17,8 @@ def planted_books(text: str, model: Model, seed: int) -> Iterator[list[Pair]]:
     chance = random.Random(seed)
     usable = [c for c in model.commonest if c.meant and " " not in "".join(c)]
     classics = [c for c in usable if c in shape_rates()]
-    paragraphs = text[len(text) // 20 : -len(text) // 10].split("\n\n")
+    body = text[len(text) // 20 : -len(text) // 10]
+    paragraphs = [block for block in body.split("\n\n") if re.search("[a-z]", block)]
 
     def part(words: int) -> list[str]:
         size = max(len(paragraphs) * 6 * words // len(text), 1)

@@ -28,6 +28,7 @@ SHORTEST_LINE = 25  # characters, in a column of prose
 _RUNNING_QUOTE = re.compile(r"\n(?<=[\w,;]\n)[\"“] ?(?=\w)")
 _OPENING_QUOTE = re.compile(r"\n[\"“]")
 LEAST_RUNNING_QUOTES = 3
+_MISREAD_QUOTE = re.compile(r"(?!to|at|of|in|by|as|on)\S{1,2} [A-Z]")
 
 
 class Piece(NamedTuple):
@@ -79,7 +80,7 @@ def _continues(before: str, piece: Piece, asides: int) -> bool:
     after = piece.text
     if asides:
         return runs_on(before, after)
-    if after[0].islower():
+    if after[0].islower() and not (ends_sentence(before) and _MISREAD_QUOTE.match(after)):
         if before[-1].isalpha() or before[-1] == "-":
             return True
         return not _is_verse(before) and (piece.opens_page or before[-1] not in ".:")
@@ -91,7 +92,7 @@ def _continues(before: str, piece: Piece, asides: int) -> bool:
             return len(before) > LONGEST_HEAD or before[0].islower()
         return len(last) >= SHORTEST_LINE and last[-1].islower() and _is_full(above, last, 0.7)
     # A sentence that ends with the page ends the paragraph too, unless it fills its line.
-    return piece.opens_page and after[0].isalpha() and last[-1] == "." and _is_full(above, last)
+    return piece.opens_page and after[0].isupper() and last[-1] == "." and _is_full(above, last)
 
 
 def _is_full(above: str, last: str, share: float = FULL_LINE) -> bool:

@@ -26,7 +26,8 @@ _PAGE_ENDS = (furniture.RUNNING_HEAD, furniture.PAGE_NUMBER)
 _SPACES = re.compile(r"[^\S\n]{2,}|[^\S \n]")
 _GOOGLE_OPENS = re.compile(r"This is a digital copy of a book|This is a reproduction of a library")
 _GOOGLE_CLOSES = re.compile(r"books ?\. ?[gq]oo[gq]le")
-_LONE_SIGNATURE = re.compile(r"(?:\d ?)?[A-Za-z] ?\d|[B-HJ-Zb-z]|\d\d?(?: ?— ?\d|\*)")
+_LONE_SIGNATURE = re.compile(r"(?:\d ?|[A-Za-z] ?)?[A-Za-z] ?\d|[B-HJ-Zb-z]|\d\d?(?: ?— ?\d|\*)")
+_GLUED_HEAD = re.compile(r"\d{1,3} [A-Z][A-Z' .-]{4,}$|\b[A-Z][A-Z' .-]{4,} \d{1,3}$")
 _NOTE = re.compile(r"[*†‡§](?: ?\w| \")")
 _MISREAD_NOTE = re.compile(r"(?![\"“‘AIO])\S [A-Z\"]")
 _ROW_OF_STARS = re.compile(r"\*\s+\*")
@@ -36,12 +37,19 @@ _CLOSING_QUOTE = re.compile(r"[,.?!] ?['’](?!\w)")
 def read_lines(text: str) -> list[Piece]:
     """The pieces of the text, with all that is not the book's own labelled."""
     text = single_space(_SPACES.sub(" ", text.replace("\f", "\n\n")))
-    lines = [line.strip() for line in text.split("\n")]
+    lines = [part for line in text.split("\n") for part in _unglued(line.strip())]
     labels = _Lines(lines).label()
     pieces = list(_pieces(lines, labels))
     _label_notices(pieces)
     _label_feet(pieces)
     return pieces
+
+
+def _unglued(line: str) -> tuple[str, ...]:
+    """Where a page's lines were run together, the next page's head may end the last of them."""
+    tail = len(line) - furniture.LONGEST_HEAD
+    found = _GLUED_HEAD.search(line, tail) if tail > 0 else None
+    return (line[: found.start()].rstrip(), found[0]) if found else (line,)
 
 
 class _Lines:

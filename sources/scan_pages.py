@@ -47,6 +47,7 @@ _TITLE = re.compile(
     rf"(?:(?=[A-Z]{{2}}|A [A-Z]{{2}}){_CAPITALS}(?:[ ,.;:—]{{1,4}}{_CAPITALS}){{0,24}}[.?!]"
     r"|(?:CHAPTER|Chapter) (?:[IVXL]{1,7}|\d{1,3})\b\.?)(?= [^a-z]|$)"
 )
+_MAY_HAVE_TITLE = re.compile(r"[A-Z](?:[A-Z]|hapter)")  # several times quicker to rule out
 _NUMBER_OF_DIVISION = re.compile(rf"(?:{furniture.DIVISION.pattern})\w*\.? ")
 # A new speaker: one quotation closes and another opens, or speech meets narrative.
 _TURN = re.compile(
@@ -85,7 +86,7 @@ def read_pages(texts: Sequence[tuple[int, str]]) -> Iterator[Piece]:
     usual_size = median(len(page.text) for page in pages)
     familiar = _familiar_shares([page.text for page in pages])
     least_familiar = STRANGE_PAGE * median(familiar)
-    titles = Counter(title for page in prose for title in _TITLE.findall(page.text))
+    titles = Counter(title[0] for page in prose for title in _titles(page.text))
     for page, label, share in zip(pages, labels, familiar, strict=True):
         yield from page.above
         is_short = len(page.text) < SHORT_PAGE * usual_size
@@ -107,10 +108,8 @@ def read_pages(texts: Sequence[tuple[int, str]]) -> Iterator[Piece]:
 def _label_page(text: str) -> Label | None:
     if title := _LIST_TITLE.match(text):
         return Label(_LISTS[title[1]], f"the page is headed {title[1]}")
-    prices = _PRICE.findall(text)
-    if len(prices) >= max(LEAST_PRICES, len(text) / PRICE_EVERY) and any(
-        "vo" in price for price in prices
-    ):
+    names_books = "8vo" in text or "Svo" in text or "vols" in text
+    if names_books and len(_PRICE.findall(text)) >= max(LEAST_PRICES, len(text) / PRICE_EVERY):
         return Label(Kind.ADVERT, "a page of books with their sizes and prices")
     return furniture.label_stray(text)
 
@@ -244,12 +243,11 @@ def _take_catchwords(pages: Sequence[_Page]) -> None:
 
 def _take_footnotes(pages: Sequence[_Page]) -> None:
     for page in pages:
-        if (
-            (sign := furniture.NOTE_SIGN.search(page.text))
-            and (note := _NOTE.search(page.text, sign.end()))
-            and page.text.count("*") + page.text.count("†") <= MOST_NOTE_SIGNS
-            and " ' " not in page.text[note.end() :]
-        ):
+        if not 2 <= page.text.count("*") + page.text.count("†") <= MOST_NOTE_SIGNS:
+            continue
+        sign = furniture.NOTE_SIGN.search(page.text)
+        note = sign and _NOTE.search(page.text, sign.end())
+        if note and " ' " not in page.text[note.end() :]:
             page.take_foot(note.start(), furniture.FOOTNOTE)
 
 
@@ -257,10 +255,14 @@ def _last_word(page: _Page) -> re.Match[str] | None:
     return _LAST_WORD.search(page.text, max(len(page.text) - 32, 0))
 
 
+def _titles(text: str) -> list[re.Match[str]]:
+    return list(_TITLE.finditer(text)) if _MAY_HAVE_TITLE.search(text) else []
+
+
 def _paragraphs(text: str, titles: Counter[str]) -> Iterator[str]:
     """Headings are set apart, and the text between them is broken where the speaker changes."""
     done = 0
-    for title in _TITLE.finditer(text):
+    for title in _titles(text):
         if len(head_key([title[0]])) > SHORTEST_TITLE and titles[title[0]] <= MOST_TITLE_USES:
             yield from _speeches(text[done : title.start()])
             number = _NUMBER_OF_DIVISION.search(title[0])

@@ -18,7 +18,7 @@ _IN_A_GAP = re.compile(
     r"""|^\*(?=[.,;]?\s\Z)|^ (?=-\Z)|(?<=\0)[.,] (?=["“]|\Z)"""
 )
 _ROW_OF_STARS = re.compile(r"\*\s+\*")
-_BEFORE_SPEECH = re.compile(r"(?:[a-z(<*][*<'(]|<[a-z]|[iclf][cfeC]|u|[1-6][146]) (?=[A-Z])")
+_BEFORE_SPEECH = re.compile(r"(?:[a-z(<*][*<'(]|<[a-z]|[iclf][cfeCil]|u|[1-6][146]) (?=[A-Z])")
 
 
 def mend_specks(tokens: Tokens) -> Iterator[Edit]:
@@ -39,7 +39,7 @@ def _opening_quote(paragraph: Paragraph) -> Edit | None:
     """A letter or two before a speech that is closed but was never opened: `u No," said he.`"""
     n, start, _, text = paragraph
     found = _BEFORE_SPEECH.match(text)
-    if not found or found[0] == "if " or text.count('"') % 2 == 0:
+    if not found or text.count('"') % 2 == 0:
         return None
     if text.partition('"')[0].rstrip()[-1] not in ",.!?;":
         return None

@@ -45,7 +45,8 @@ class Spellings:
     def heads(self, words: Indexes, ends: Indexes) -> Hashes:
         """Of `word[:end]`."""
         offsets = self.offsets[words]
-        return self._sums[offsets + ends] - self._sums[offsets]
+        hashes: Hashes = self._sums[offsets + ends] - self._sums[offsets]
+        return hashes
 
     def middles(self, words: Indexes, starts: Indexes, ends: Indexes) -> Hashes:
         """Of `word[start:end]`."""

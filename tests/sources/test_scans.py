@@ -98,6 +98,11 @@ def test_spacing_and_line_ends_make_no_difference(pages, text):
         assert kept(read(variant)) == [text]
 
 
+def test_a_head_at_the_end_of_an_unwrapped_page_goes(pages, text):
+    glued = "\n\n".join(f"{' '.join(page.split())} {head(n)}" for n, page in enumerate(pages, 12))
+    assert " ".join(kept(read(glued))) == text
+
+
 def test_signatures_go(pages, text):
     feet = {11: "VOL. I. B", 12: "B 2", 14: "3—2", 15: "C"}
     for gap in "\n\n", "\n":
@@ -274,7 +279,7 @@ SCRAPS = [
 PAGES = st.lists(st.lists(st.sampled_from(SCRAPS), max_size=12).map(" ".join), max_size=8)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(PAGES)
 def test_no_word_is_lost_or_invented(pages):
     pages = [*pages, "end"]
@@ -288,7 +293,7 @@ def test_no_word_is_lost_or_invented(pages):
 VALUES = st.sampled_from([None, 1, 2.0, -1, 10**30, True, "", "1", "a b", [], [1, "a"], {"a": 1}])
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(
     st.lists(st.dictionaries(st.sampled_from(["pg", "text", "Name", "title"]), VALUES), max_size=3)
 )

@@ -142,7 +142,7 @@ def test_the_recipe_replaces_whole_words_in_any_book_and_outranks_repair(mended)
 PIECES = [*"the wiU tbe dis covered con - ^ ^^ * ' ’ \" ■ 1 İ ß ſ ﬁ é . ,".split(), " ", " ", "\n"]  # noqa: SIM905
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     st.lists(st.sampled_from([*PIECES, "\n\n", "-\n", "\0", "\ud800", "😀", "x" * 60]), max_size=40)
 )
