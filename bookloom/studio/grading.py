@@ -210,7 +210,7 @@ def _turn(desk: Desk, asked: Place, grades: list[Grade]) -> Turn:
             messages, tags = (*last.messages, reply), last.tags
         messages = (*messages, Message("user", asked.say))
     replies = [g for g in its if g.messages == messages and (g.candidate is not None or g.text)]
-    place = Place(**asked.model_dump() | {"model": model, "prompts": source, "at": at})
+    place = Place.model_validate(dict(asked) | {"model": model, "prompts": source, "at": at})
     return Turn(place, prompts, graded, messages, tags, replies)
 
 

@@ -205,8 +205,8 @@ def _put(sections: Sections, place: Place, key: str, value: object, note: str = 
 def _extend(sections: Sections, place: Place, key: str, value: object, note: str = "") -> None:
     inline = sections.is_inline(*place)
     with sections.table(*place) as table:
-        values = table.get(key, [])
-        values = tomlkit.item(values if isinstance(values, list) else [values])
+        listed = table.get(key, [])
+        values: Any = tomlkit.item(listed if isinstance(listed, list) else [listed])
         if value in values:
             return
         if note and not inline:

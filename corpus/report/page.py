@@ -1,5 +1,6 @@
 """`report.html`: one file that needs nothing else, and whose templates the studio shares."""
 
+from functools import cache
 from pathlib import Path
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -9,6 +10,7 @@ from corpus.report.figures import MOST_ROWS, figures
 from training.events import count, duration
 
 
+@cache
 def templates(*packages: str) -> Environment:
     loaders = [PackageLoader(package) for package in (*packages, "corpus.report")]
     environment = Environment(

@@ -172,7 +172,10 @@ async function undo() {
 }
 
 const remembered = () => JSON.parse(sessionStorage.undoable ?? "[]");
-const remember = (undoable) => (sessionStorage.undoable = JSON.stringify(undoable.slice(-MOST_UNDONE)));
+
+function remember(undoable) {
+  sessionStorage.undoable = JSON.stringify(undoable.slice(-MOST_UNDONE));
+}
 
 async function show(message, page) {
   if (page) {
@@ -232,7 +235,8 @@ async function redraw() {
     if (!same) old.replaceWith(replacement);
   }
   const drawn = all(".item");
-  if (drawn.length > items.length && one("[data-begin]") && (!cursor || cursor.matches(".settled"))) {
+  const idle = (!cursor || cursor.matches(".settled")) && !one("dialog[open]");
+  if (drawn.length > items.length && one("[data-begin]") && idle) {
     choose(one(document.body.dataset.begin) ?? drawn.at(-1));
   } else if (cursor && !cursor.isConnected) {
     const again = document.getElementById(cursor.id) ?? drawn[place] ?? drawn.at(-1) ?? null;
@@ -308,9 +312,11 @@ addEventListener("click", (event) => {
 addEventListener("change", ({ target }) => {
   if (!target.matches("main [name]")) return;
   const address = new URL(location);
-  if (target.matches("select")) for (const name of ["at", "open", "say", "after"]) address.searchParams.delete(name);
   address.searchParams.set(target.name, target.value);
-  if (target.matches("select")) return go(address);
+  if (target.matches("select")) {
+    for (const name of ["at", "open", "say", "after"]) address.searchParams.delete(name);
+    return go(address);
+  }
   history.replaceState(null, "", address);
   enqueue(redraw);
 });

@@ -103,7 +103,12 @@ def browser():
         (pytest.fail if os.getenv("CI") else pytest.skip)("There is no chromium on PATH.")
     expect.set_options(timeout=PATIENCE_MS // 8)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        program = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        context = program.new_context(viewport={"width": 1280, "height": 800})
+        context.set_default_timeout(PATIENCE_MS)
+        context.new_page()  # slow to make, so the tests take turns with it
+        yield context
+        program.close()
 
 
 class Tab:
@@ -139,14 +144,24 @@ class Tab:
 
 @pytest.fixture
 def new_tab(browser):
-    """Every test also proves that no script failed or was planted, and that nothing went abroad."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(PATIENCE_MS)
-    faults, requests = [], []
-    context.on("weberror", lambda fault: faults.append(fault.error))
-    context.on("request", lambda request: requests.append(request.url))
-    yield lambda url: Tab(context.new_page(), url)
-    context.close()
+    """Every test also proves that no script failed, and that nothing was asked of another host."""
+    faults, requests, tabs = [], [], []
+    listeners = {
+        "weberror": lambda fault: faults.append(fault.error),
+        "request": lambda request: requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        browser.on(event, listener)
+
+    def new_tab(url):
+        tabs.append(Tab(browser.new_page() if tabs else browser.pages[0], url))
+        return tabs[-1]
+
+    yield new_tab
+    for event, listener in listeners.items():
+        browser.remove_listener(event, listener)
+    for page in browser.pages[1:]:
+        page.close()
     assert not faults
     assert all(url.startswith("http://127.0.0.1:") for url in requests)
 

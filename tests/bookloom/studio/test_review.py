@@ -163,8 +163,6 @@ def test_another_site_can_neither_read_nor_change_anything(tab, studio, serve, w
     other = FastAPI()
     other.get("/")(lambda: HTMLResponse(f'<a href="{studio}/search?q=goose">go</a>'))
     before = workspace.recipe.read_bytes()
-    statuses = []
-    tab.page.on("response", lambda response: statuses.append(response.status))
     tab.page.goto(serve(other))
     tried = tab.page.evaluate(
         """async ([studio, book]) => {
