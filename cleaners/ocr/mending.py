@@ -1,8 +1,6 @@
 """Mending the parts of a book that show signs of damage, and judging what is left."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cleaners.book import Edit, Mark, Paragraph
+from cleaners.collector import collector_paused
 from cleaners.edits import EditLog
 from cleaners.ocr.breaks import LINE_END, Breaks
 from cleaners.ocr.channel import Channel, Reading
@@ -50,19 +49,7 @@ def read_book(tokens: Tokens, model: Model) -> Channel:
     return channel
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Repair makes no cycles, and the collector would spend a quarter of its time looking."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def mend(
     paragraphs: Sequence[Paragraph], model: Model, protect: Sequence[str], force: bool
 ) -> Mended:

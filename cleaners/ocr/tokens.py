@@ -30,6 +30,8 @@ _CLASSES[ord("'")] = _APOSTROPHE
 # After these an apostrophe closes no quotation.
 _CLIPPED = {"t": "the", "th": "the", "o": "of", "i": "in", "wi": "with", "an": "and", "ha": "have"}
 _BETWEEN_PARAGRAPHS = "\0"
+_NOT_ASCII, _HIGH_BITS = 128, np.uint64(0x8080808080808080)  # NUL counts as not ASCII
+_MASKS = np.array([256**size - 1 for size in range(9)], np.uint64)
 
 
 class Fix(NamedTuple):
@@ -64,6 +66,22 @@ class _Numbering(defaultdict[str, int]):
     def numbers(self, strings: Sequence[str]) -> Indexes:
         return np.fromiter(map(self.__getitem__, strings), np.intp, len(strings))
 
+    def spans(
+        self, text: str, narrow: NDArray[np.uint8], starts: Indexes, ends: Indexes
+    ) -> Indexes:
+        """The numbers of these spans. Most fit in an integer, and need not become strings."""
+        eights = np.ndarray(len(narrow) - 7, "<u8", narrow, strides=1)
+        keys = eights[starts] & _MASKS.take(ends - starts, mode="clip")
+        is_long = (ends - starts > 8) | (keys & _HIGH_BITS > 0)
+        keys[is_long] = np.arange(is_long.sum(), dtype=np.uint64) + np.uint64(
+            1 << 63
+        )  # each unique
+        kinds, which = np.unique(keys, return_inverse=True)
+        example = np.empty(len(kinds), np.intp)
+        example[which] = np.arange(len(keys))
+        places = zip(starts[example].tolist(), ends[example].tolist(), strict=True)
+        return self.numbers([text[start:end] for start, end in places])[which]
+
 
 class Tokens:
     """Word `i` is `vocabulary[ids[i]]`, and the gap before it is `gap_forms[gap_ids[i]]`.
@@ -82,19 +100,22 @@ class Tokens:
         inside = _inside_words(_CLASSES.take(codes, mode="clip"))
         edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
         self.starts, self.ends = edges[0::2].copy(), edges[1::2].copy()
-        spaced = str((((codes - 32) * inside) + 32).data, "utf-32-le")
+        # A byte for each character, with room to read eight of them from the last.
+        narrow = np.append(
+            np.where(codes - 1 < _NOT_ASCII, codes, _NOT_ASCII).astype(np.uint8),
+            np.zeros(8, np.uint8),
+        )
         self._numbering = _Numbering([""])
-        self.ids = self._numbering.numbers(spaced.split())
+        self.ids = self._numbering.spans(text, narrow, self.starts, self.ends)
         self.vocabulary = list(self._numbering)
         counts = np.bincount(self.ids)[1:].tolist()
         self.uses = Counter(dict(zip(self.vocabulary[1:], counts, strict=True)))
 
         starts, ends = np.append(0, self.ends), np.append(self.starts, len(text))
         unusual = np.flatnonzero((ends - starts > 1) | (codes[starts] != 32))
-        spans = map(slice, starts[unusual].tolist(), ends[unusual].tolist())
         gaps = _Numbering([" "])
         self.gap_ids = np.zeros(len(starts), np.intp)
-        self.gap_ids[unusual] = gaps.numbers(list(map(text.__getitem__, spans)))
+        self.gap_ids[unusual] = gaps.spans(text, narrow, starts[unusual], ends[unusual])
         self.gap_forms = list(gaps)
         self.fixes: dict[int, Fix] = {}  # by where the word starts, which joining does not change
 
