@@ -28,6 +28,7 @@ from training.tuning.weighing import (
 # is drawn about this often in a run, so long as its source takes no more than this share.
 OWN_DRAWS = 10
 OWN_SHARE = 0.25
+GRADED_DRAWS = 40  # after ten draws, a small model seldom gives the reply that it was taught
 VAL_TOKENS = 4096  # of replies, for each source
 HELD_OUT_PAIRS = 0.1
 FEWEST_PAIR_PROMPTS = 10
@@ -93,7 +94,8 @@ def _source_weights(
         run = min(affordable, (settings.epochs or 2) * mined)
         for name, size in sizes.items():
             if given[name] is None and size:
-                share = min(OWN_SHARE, OWN_DRAWS * size / run)
+                draws = GRADED_DRAWS if name == GRADED else OWN_DRAWS
+                share = min(OWN_SHARE, draws * size / run)
                 weights[name] = settings.mined * max(1.0, share / (1 - share) * mined / size)
     return np.array([weights[dialogue.source] for dialogue in train])
 

@@ -128,7 +128,7 @@ def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
         report(
             Notice(
                 f"{over:,} of the files' {len(lengths):,} conversations are longer than the "
-                f"context of {shape.context} tokens. Their replies are learned whole, with less history"
+                f"context of {shape.context} tokens. Their replies are learned with less history"
             )
         )
 

@@ -147,5 +147,5 @@ def test_a_few_grades_are_not_drowned_by_the_books(bench, template):
     bench.grade("Tea?", "Never", "rejected")
     _, hers = lesson(bench, template).portions
     assert (hers.origin, hers.replies) == ("model, edited", 1)
-    assert hers.share * 4000 == pytest.approx(10 * 10)
+    assert hers.share * 4000 == pytest.approx(40 * 10)
     assert lesson(bench, template, graded=1).portions[1].share == pytest.approx(1 / 1001)
