@@ -98,8 +98,8 @@ def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
     """For each book, by rank, the better books that share a passage with it."""
     found: defaultdict[int, dict[int, Overlap]] = defaultdict(dict)
     for pair in find_pairs(ranked):
-        book, other = ranked[pair.book], ranked[pair.other]
-        overlap = Overlap(book, other, pair.share, pair.other_share, pair.words)
+        books = ranked[pair.book], ranked[pair.other]
+        overlap = Overlap(*books, pair.share, pair.other_share, pair.words)
         overlap.worth_comparing = (
             pair.share >= MUCH
             or pair.longest >= STORY_WORDS / 2

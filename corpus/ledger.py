@@ -79,27 +79,22 @@ def _records(source: Candidate, shelf: Shelf, entry: Path) -> Iterator[Record]:
         if not source.from_gutenberg:
             names = row.get("authors", [])
             row |= {"credits": "; ".join(names), "authors": [Person(name).name for name in names]}
-        yield Record(
-            **vars(source)
-            | row
-            | {
-                "book_id": book_id,
-                "title": row.get("title")
-                or part_id(source.title, book_id[len(source.book_id) + 1 :]),
-                "authors": tuple(row.get("authors", source.authors)),
-                "verdict": verdict,
-            },
-            entry=entry,
-            part=part,
-            verbatim=not shelf.clean,
-        )
+        row |= {
+            "book_id": book_id,
+            "title": row.get("title") or part_id(source.title, book_id[len(source.book_id) + 1 :]),
+            "authors": tuple(row.get("authors", source.authors)),
+            "verdict": verdict,
+        }
+        yield Record(**vars(source) | row, entry=entry, part=part, verbatim=not shelf.clean)
 
 
 def _check_names(shelf: Shelf, records: Sequence[Record]) -> None:
     """A name or id that matches nothing in a shelf's files is a slip, as it is in the catalog."""
     known = {book for record in records for book in (record.book_id, record.book_id.split("#")[0])}
-    if unknown := [book for book in shelf.include if book not in known]:
-        raise CurationError(f'Shelf "{shelf.name}" includes {unknown[0]}, which is not on it.')
+    unread = {record.book_id for record in records if not record.entry}
+    for verb, named in (("includes", shelf.include), ("excludes", shelf.exclude)):
+        if unknown := [b for b in named if b not in known and b.split("#")[0] not in unread]:
+            raise CurationError(f'Shelf "{shelf.name}" {verb} {unknown[0]}, which is not on it.')
     books = Counter(name for record in records for name in record.credits.split("; ") if name)
     for typed in shelf.authors if books else ():
         if not any(fit(typed, Person(name)) for name in books):

@@ -23,8 +23,8 @@ from training.tuning.settings import TuneSettings
 class SplitSettings(Settings):
     """The shares of works that are held out, and optionally a field that says what a work is."""
 
-    val: float = Field(0.04, gt=0, lt=0.5)
-    test: float = Field(0.02, ge=0, lt=0.5)
+    val: float = Field(default=0.04, gt=0, lt=0.5)
+    test: float = Field(default=0.02, ge=0, lt=0.5)
     by: Text | None = None
 
 

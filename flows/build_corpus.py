@@ -22,7 +22,7 @@ from flows.stages import say, stage
 from sources.mirrors import SpoiltDownloadError
 
 
-@flow(name="build-corpus", task_runner=ThreadPoolTaskRunner(max_workers=4))  # type: ignore[arg-type]
+@flow(name="build-corpus", task_runner=ThreadPoolTaskRunner(max_workers=4))
 def build_corpus(
     workspace: Path,
     pretrain: bool = False,

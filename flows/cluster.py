@@ -24,7 +24,7 @@ def _dask_pool(scheduler: str) -> Iterator[Executor]:
             'environment active, run: pip install ".[cluster]"'
         )
     from distributed import KilledWorker
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     with DaskTaskRunner(address=scheduler, client_kwargs={"timeout": CONNECT_SECONDS}) as runner:
         try:
@@ -36,7 +36,7 @@ def _dask_pool(scheduler: str) -> Iterator[Executor]:
                 "Start it, or take `dask` out of the recipe."
             ) from None
         try:
-            yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
+            yield client.get_executor(pure=False)
         except KilledWorker:
             raise CurationError(
                 "Dask workers died again and again on one book, perhaps for want of memory. "

@@ -21,7 +21,7 @@ _SETTINGS = {
     # By default the server writes task records one at a time, and falls minutes behind.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-    "PREFECT_CLIENT_MAX_RETRIES": "3",  # a server on loopback that does not answer has gone
+    "PREFECT_CLIENT_MAX_RETRIES": "2",  # a server on loopback that does not answer has gone
     "PREFECT_RUNNER_POLL_FREQUENCY": "1",
     # The flows print what a person needs; the full log is in the UI.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",

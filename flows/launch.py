@@ -43,7 +43,7 @@ def orchestration(workspace: Workspace) -> Iterator[None]:
             try:
                 yield
             finally:
-                if not url:
+                if not url and not isinstance(sys.exception(), httpx.TransportError):
                     wait_for_records()
         except httpx.TransportError:
             print(_SERVER_GONE, file=sys.stderr, flush=True)

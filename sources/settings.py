@@ -60,7 +60,9 @@ Years = Annotated[tuple[int, int], AfterValidator(_in_order)]
 class GutenbergSettings(Settings):
     """Where books come from. A location is a URL, or a path relative to the recipe."""
 
-    mirror: OneOrMore[Annotated[Text, AfterValidator(_is_mirror)]] = Field(PG_MIRRORS, min_length=1)
+    mirror: OneOrMore[Annotated[Text, AfterValidator(_is_mirror)]] = Field(
+        default=PG_MIRRORS, min_length=1
+    )
     catalog: Text | None = None  # for a mirror that does not carry pg_catalog.csv
     contact: Annotated[str, Field(pattern=r"^[ -~]+$")] | None = None  # sent in the User-Agent
     allow_missing: bool = False
@@ -72,7 +74,7 @@ class Shelf(Settings):
     name: Text
     authors: OneOrMore[Text] = ()
     include: OneOrMore[BookId] = ()
-    exclude: Annotated[dict[BookId, str], BeforeValidator(_with_reasons)] = Field({})
+    exclude: Annotated[dict[BookId, str], BeforeValidator(_with_reasons)] = Field(default={})
 
     born: Years | None = None
     died: Years | None = None

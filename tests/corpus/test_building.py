@@ -134,3 +134,9 @@ def test_a_title_stays_text_in_a_spreadsheet(tmp_path, mirror, build_workspace, 
     ask = ("sql", "SELECT title FROM books", "--format")
     assert run_cli(workspace.root, *ask, "csv").output == "title\n'=1+1\n"
     assert json.loads(run_cli(workspace.root, *ask, "json").output) == [{"title": "=1+1"}]
+
+
+def test_excluding_a_file_that_is_not_there_is_an_error(tmp_path, build_workspace, prose):
+    recipe = '[[shelf]]\nname = "mine"\nfiles = "typed"\nexclude = ["file:typed/b.text"]'
+    with pytest.raises(CurationError, match=r"excludes file:typed/b\.text, which is not on it"):
+        build_workspace(tmp_path, recipe, {"typed/b.txt": prose(1, 200)})

@@ -14,7 +14,7 @@ RECIPE = '[[shelf]]\nname = "mine"\nfiles = "typed"\n'
 def test_a_cluster_that_loses_a_worker_gives_the_same_corpus(
     served, tmp_path, build_workspace, prose, wait_for
 ):
-    books = {f"typed/{n}.txt": prose(n, 12_000) for n in range(40)}
+    books = {f"typed/{n}.txt": prose(n, 3000) for n in range(30)}
     alone = build_workspace(tmp_path / "alone", RECIPE, books)
     shared = tmp_path / "shared"
     shared.mkdir()

@@ -98,3 +98,11 @@ def served(tmp_path_factory, prose, build_workspace):
     finally:
         up.send_signal(signal.SIGINT)
         up.wait(60)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A server takes long to start, so all the tests that share one run in the same process."""
+    for item in items:
+        for server in {"served", "demo"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(server))
