@@ -2,10 +2,12 @@
 
 import datetime
 import math
+import tempfile
 from collections.abc import Iterator
 from decimal import Decimal
 from io import BytesIO
 
+import duckdb
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
@@ -19,7 +21,7 @@ def read_parquet(data: bytes, name: str, text_field: str, max_bytes: int) -> Ite
     """Dates become ISO text, and other fields of raw bytes become null."""
     try:
         table = _read_table(data, name, text_field, max_bytes)
-    except (PolarsError, PanicException, OSError) as error:
+    except (PolarsError, PanicException, OSError, duckdb.Error) as error:
         cause = str(error).partition("\n")[0]
         raise CurationError(f"{name}: not Parquet, or damaged or cut short ({cause}).") from None
     for number, row in enumerate(table.iter_rows(named=True), 1):
@@ -29,13 +31,26 @@ def read_parquet(data: bytes, name: str, text_field: str, max_bytes: int) -> Ite
 def _read_table(data: bytes, name: str, text_field: str, max_bytes: int) -> pl.DataFrame:
     if pl.scan_parquet(BytesIO(data)).select(pl.len()).collect().item() > MAX_ROWS:
         raise CurationError(f"{name}: it has over {MAX_ROWS:,} rows. Split it.")
+    too_large = CurationError(f"{name}: its text expands to over {max_bytes >> 20:,} MB. Split it.")
+    if _stated_bytes(data) > max_bytes:
+        raise too_large
     table = pl.read_parquet(BytesIO(data))
     if table.schema.get(text_field) == pl.Binary:  # as older writers store text
         table = table.with_columns(table[text_field].cast(pl.String))
     texts = (column for column in table if column.dtype == pl.String)
+    # A dictionary stores a repeated text once, so the stated size is not the whole size.
     if sum(column.str.len_bytes().cast(pl.Int64).sum() for column in texts) > max_bytes:
-        raise CurationError(f"{name}: its text expands to over {max_bytes >> 20:,} MB. Split it.")
+        raise too_large
     return table
+
+
+def _stated_bytes(data: bytes) -> int:
+    """What the footer says that the columns come to. Polars does not tell."""
+    with tempfile.NamedTemporaryFile() as file, duckdb.connect() as database:
+        file.write(data)
+        file.flush()
+        sql = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
+        return int(database.execute(sql, [file.name]).fetchall()[0][0])
 
 
 def _as_json(value: object) -> object:

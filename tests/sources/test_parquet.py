@@ -54,3 +54,10 @@ def test_a_file_that_cannot_be_read_is_named(data, cause):
 def test_a_small_file_that_expands_past_a_limit_is_refused(text, rows, cause):
     with pytest.raises(CurationError, match=cause):
         read(pack(text=pl.repeat(text, rows, eager=True)))
+
+
+def test_a_file_whose_footer_states_too_much_is_refused_unread(monkeypatch):
+    data = pack(text=[f"{n} " + "Rain. " * 200_000 for n in range(60)])
+    monkeypatch.setattr(pl, "read_parquet", None)
+    with pytest.raises(CurationError, match="expands to over 64 MB"):
+        read(data)
