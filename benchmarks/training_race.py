@@ -55,8 +55,8 @@ def race_settings(args: argparse.Namespace, tokens: str, seed: int) -> TrainSett
 
 
 def run_ours(args: argparse.Namespace, tokens: str, seed: int) -> Result:
-    run = Run(args.work / f"bookloom-{args.fraction}-{tokens}-{seed}")
-    settings = race_settings(args, tokens, seed)
+    run = Run(args.work / f"bookloom-{args.fraction}-{tokens}-{seed}-{args.untied}")
+    settings = race_settings(args, tokens, seed).override({"tied": not args.untied})
     summary = pretrain(args.build, run.folder, settings, cache=args.work, report=lambda _: None)
     seconds = run.evaluations()[-1].cpu_seconds
     return Result(summary.parameters, summary.tokens, summary.epochs, seconds, summary.val_bpb)
@@ -111,6 +111,7 @@ def main() -> None:
     parser.add_argument("--ours", nargs="*", default=[], help="bookloom's tokens, a run each")
     parser.add_argument("--fraction", type=float, default=1.0, help="share of the training text")
     parser.add_argument("--shape", nargs="*", default=[], metavar="KEY=VALUE", help="for both")
+    parser.add_argument("--untied", action="store_true", help="bookloom with tied = false")
     parser.add_argument("--rates", type=float, nargs="+", required=True, help="nanochat: a factor")
     parser.add_argument("--batches", type=int, nargs="+", default=[16])
     parser.add_argument("--dropouts", type=float, nargs="+", default=[0.0])

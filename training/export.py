@@ -34,6 +34,8 @@ EXPORT_FORMAT = 1
 
 def _qwen_tensors(weights: Mapping[str, Tensor], shape: Shape) -> Iterator[tuple[str, Tensor]]:
     yield "model.embed_tokens.weight", weights["embedding"]
+    if not shape.tied:
+        yield "lm_head.weight", weights["untied_head"]
     yield "model.norm.weight", weights["final_norm"]
     for layer in range(shape.layers):
         for ours, theirs in BLOCK_NAMES.items():
@@ -102,7 +104,7 @@ def _config(shape: Shape) -> dict[str, Any]:
         "attention_bias": False,
         "rms_norm_eps": NORM_EPSILON,
         "rope_theta": ROPE_BASE,
-        "tie_word_embeddings": True,
+        "tie_word_embeddings": shape.tied,
         "dtype": "float32",
     }
 

@@ -1,4 +1,4 @@
-"""A decoder that stock Qwen3 can express: RMSNorm, QK-norm, RoPE, SwiGLU, tied embeddings."""
+"""A decoder that stock Qwen3 can express: RMSNorm, QK-norm, RoPE, SwiGLU."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from training.plans import Shape
 
 NORM_EPSILON = 1e-6
 ROPE_BASE = 10_000.0
-EMBEDDING_STD = 0.02
+HEAD_STD = 0.02
+UNTIED_STD = 0.5  # an embedding that makes no logits can be as large as what the blocks add
 INPUT_SCALE = 0.58  # 1/sqrt(3), the spread that torch gives a Linear layer
 
 
@@ -87,8 +88,8 @@ def _project(x: Tensor, matrices: Tensor) -> Tensor:
     return functional.linear(x, matrices.flatten(0, 1))
 
 
-def _token_losses(x: Tensor, gain: Tensor, embedding: Tensor, targets: Tensor) -> Tensor:
-    logits = functional.linear(_norm(x, gain), embedding).flatten(0, 1).float()
+def _token_losses(x: Tensor, gain: Tensor, head: Tensor, targets: Tensor) -> Tensor:
+    logits = functional.linear(_norm(x, gain), head).flatten(0, 1).float()
     losses = functional.cross_entropy(
         logits, targets.flatten(), ignore_index=IGNORED, reduction="none"
     )
@@ -102,7 +103,10 @@ class Model(nn.Module):
     def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
-        self.embedding = nn.Parameter(torch.randn(shape.vocab, shape.width) * EMBEDDING_STD)
+        spread = HEAD_STD if shape.tied else UNTIED_STD
+        self.embedding = nn.Parameter(torch.randn(shape.vocab, shape.width) * spread)
+        if not shape.tied:
+            self.untied_head = nn.Parameter(torch.randn(shape.vocab, shape.width) * HEAD_STD)
         self.blocks = nn.ModuleList(Block(shape, dropout) for _ in range(shape.layers))
         self.final_norm = nn.Parameter(torch.ones(shape.width))
         rates = ROPE_BASE ** -(torch.arange(0, shape.head_width, 2) / shape.head_width)
@@ -110,6 +114,10 @@ class Model(nn.Module):
         self.register_buffer("cos", angles.cos(), persistent=False)
         self.register_buffer("sin", angles.sin(), persistent=False)
         self.use_compiler(False)
+
+    @property
+    def head(self) -> Tensor:
+        return self.embedding if self.shape.tied else self.untied_head
 
     def use_compiler(self, compiled: bool) -> None:
         """Compile training passes a block at a time: every block then shares one compilation.
@@ -127,13 +135,13 @@ class Model(nn.Module):
         """Each target's loss in nats, and 0 where it is `IGNORED`."""
         hidden = self._hidden(inputs, None)
         if hidden.is_cpu:
-            return head_losses(_norm(hidden, self.final_norm), self.embedding, targets)
+            return head_losses(_norm(hidden, self.final_norm), self.head, targets)
         losses = self._train_losses if self.training else _token_losses
-        return losses(hidden, self.final_norm, self.embedding, targets)
+        return losses(hidden, self.final_norm, self.head, targets)
 
     def logits(self, inputs: Tensor, cache: list[LayerCache] | None = None) -> Tensor:
         hidden = self._hidden(inputs, cache)
-        return functional.linear(_norm(hidden, self.final_norm), self.embedding)
+        return functional.linear(_norm(hidden, self.final_norm), self.head)
 
     def _hidden(self, inputs: Tensor, cache: list[LayerCache] | None) -> Tensor:
         start = cache[0].length if cache else 0

@@ -15,7 +15,7 @@ from training.plans import Plan
 MOMENTUM = 0.9
 ROW_MEMORY = 0.95
 TINY = 1e-12  # a matrix behind one that starts at zero has no gradient in the first step
-ADAM_BETAS = (0.8, 0.95)
+ADAM_BETAS = (0.8, 0.99)
 ADAM_EPSILON = 1e-10
 # Keller Jordan's quintic: five rounds bring every singular value near 1.
 FULL_ROUNDS = ((3.4445, -4.7750, 2.0315),) * 5
@@ -24,7 +24,9 @@ FULL_ROUNDS = ((3.4445, -4.7750, 2.0315),) * 5
 # 0.01 to 1 into 0.7 to 1.3, with 2% to spare for rounding.
 QUICK_ROUNDS = ((7.2182, -19.547, 13.7314), (3.8846, -3.2637, 0.72), (2.6745, -1.9243, 0.4205))
 NARROW = 128
-NORM_RATE = 0.5  # of the embeddings' rate
+# Multiples of the head's rate, in step with the size of the weights.
+NORM_RATE = 0.5
+UNTIED_RATE = 15
 
 
 def orthogonalize(matrices: Tensor) -> Tensor:
@@ -68,6 +70,8 @@ class Optimizer:
             self._muon(stack, scale * self.plan.learning_rate)
         for name, weight in self.others.items():
             rate = scale * self.plan.embedding_rate * (NORM_RATE if weight.ndim == 1 else 1)
+            if name == "embedding" and not self.plan.shape.tied:
+                rate *= UNTIED_RATE
             self._adam(name, weight, number, rate)
 
     def _muon(self, stack: dict[str, Tensor], rate: float) -> None:

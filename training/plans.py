@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 from training.errors import TrainingError
 from training.settings import TrainSettings
@@ -15,6 +16,8 @@ class Shape:
     mlp: int
     vocab: int
     context: int
+    tied: bool = True
+    """Whether the embedding is also the head."""
 
     @property
     def head_width(self) -> int:
@@ -23,11 +26,12 @@ class Shape:
     @property
     def parameters(self) -> int:
         block = self.width * (4 * self.width + 3 * self.mlp + 2) + 2 * self.head_width
-        return self.layers * block + self.width * (self.vocab + 1)
+        return self.layers * block + self.width * (self.vocab * (1 if self.tied else 2) + 1)
 
     @property
     def flops_per_token(self) -> int:
-        return 6 * self.parameters + 6 * self.layers * self.width * self.context
+        multiplied = replace(self, tied=True).parameters  # an embedding alone is only looked up
+        return 6 * multiplied + 6 * self.layers * self.width * self.context
 
 
 SIZES = {
@@ -143,7 +147,7 @@ def inherit_shape(settings: TrainSettings, size: str, shape: Shape) -> Shape:
     return replace(shape, context=settings.context or shape.context)
 
 
-def _given_shape(settings: TrainSettings) -> dict[str, int]:
+def _given_shape(settings: TrainSettings) -> dict[str, Any]:
     return settings.model_dump(include=set(Shape.__dataclass_fields__), exclude_none=True)
 
 

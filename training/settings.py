@@ -71,6 +71,8 @@ class RunSettings(BaseModel):
     """Hidden width of a block's SwiGLU."""
     context: int | None = Field(default=None, ge=8)
     """Tokens in a window."""
+    tied: bool | None = None
+    """false gives the head its own matrix: more parameters, the same time, a faster start."""
 
     batch: PositiveInt | None = None
     """Windows in a step."""

@@ -16,13 +16,14 @@ TEXTS = [
 ]
 
 
-@pytest.mark.parametrize("kind", ["bpe", "char"])
-def test_transformers_gives_the_same_ids_and_logits(space, tmp_path, kind):
-    space.train(tokenizer=kind)
+@pytest.mark.parametrize(("kind", "tied"), [("bpe", True), ("char", False)])
+def test_transformers_gives_the_same_ids_and_logits(space, tmp_path, kind, tied):
+    summary = space.train(tokenizer=kind, tied=tied)
     export_hf(space.run(), tmp_path / "hf")
     ours = load_writer(space.run(), device="cpu")
     tokenizer = AutoTokenizer.from_pretrained(tmp_path / "hf")
     model = AutoModelForCausalLM.from_pretrained(tmp_path / "hf")
+    assert model.num_parameters() == summary.parameters
     for text in TEXTS:
         ids = tokenizer(text)["input_ids"]
         assert ids == ours.tokenizer.encode(text)
