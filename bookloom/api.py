@@ -18,6 +18,7 @@ from corpus.asking.findings import Finding
 from corpus.asking.sql import ready_for
 from corpus.asking.word_index import Index, open_index
 from corpus.workspace import Workspace
+from training.errors import TrainingError
 
 _SCALARS = {str: pl.String(), int: pl.Int64(), float: pl.Float64(), Any: pl.String()}
 
@@ -78,7 +79,10 @@ class Corpus:
 
     def audit(self, run: str | None = None, period: int | None = None) -> pl.DataFrame:
         """A row a finding, gravest first. With a run, its tokenizer's pieces are checked too."""
-        pieces = naming.of_run(self._workspace, run)[1] if run else None
+        try:
+            pieces = naming.of_run(self._workspace, run)[1] if run else None
+        except TrainingError as error:
+            raise CurationError(str(error)) from None
         return _frame(Finding, audit(self._workspace, self.folder, pieces=pieces, period=period))
 
     def diff(self, earlier: "str | Corpus") -> Difference:

@@ -11,7 +11,11 @@ import duckdb
 
 from cleaners.errors import CurationError
 
-_OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
+# Left to itself, DuckDB downloads extensions, and takes an unknown table for a variable of ours.
+_SELF_CONTAINED: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+}
 
 
 class Rows(NamedTuple):
@@ -28,7 +32,7 @@ def attached(**builds: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
     A shell that has the file open for writing locks readers out: then, a copy.
     """
-    with ExitStack() as copies, duckdb.connect(config=_OFFLINE) as database:
+    with ExitStack() as copies, duckdb.connect(config=_SELF_CONTAINED) as database:
         for name, build in builds.items():
             path = build / "manifest.duckdb"
             try:
@@ -54,7 +58,8 @@ def literal(value: object) -> str:
 
 def fetch(database: duckdb.DuckDBPyConnection, sql: str, parameters: Sequence[object] = ()) -> Rows:
     try:
-        result = database.execute(sql, parameters)
+        if (result := database.execute(sql, parameters)) is None:
+            raise CurationError('The query is empty. Give one, such as "FROM funnel".')
         return Rows([column[0] for column in result.description or []], result.fetchall())
     except duckdb.Error as error:
         raise CurationError(str(error)) from None

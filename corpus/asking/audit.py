@@ -40,8 +40,14 @@ def audit(
 
     if pieces or period:
         return findings()
-    stored = derived_file(workspace, build, f"audit-{source_hash()}.json", write)
-    return [Finding.from_json(row) for row in json.loads(stored.read_bytes())]
+    stored = derived_file(
+        workspace, build, f"audit-{source_hash(Path(__file__).parent)}.json", write
+    )
+    try:
+        return [Finding.from_json(row) for row in json.loads(stored.read_bytes())]
+    except (ValueError, KeyError, TypeError):  # damaged
+        stored.unlink(missing_ok=True)
+        return findings()
 
 
 def quick_audit(build: Path) -> tuple[list[Finding], float]:

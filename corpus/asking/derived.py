@@ -14,11 +14,9 @@ def derived_folder(workspace: Workspace) -> Path:
     return workspace.cache / "derived"
 
 
-def source_hash() -> str:
-    """Of this package, for the name of a file whose content any change to it may alter."""
-    paths = sorted(
-        path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml")
-    )
+def source_hash(package: Path) -> str:
+    """Of the code that works a file out, any change to which may alter that file."""
+    paths = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".toml"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 
 

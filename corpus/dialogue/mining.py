@@ -1,6 +1,5 @@
 """The conversations of a whole build, kept beside its manifest."""
 
-import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
@@ -8,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cleaners.book import Paragraph
+from corpus.asking.derived import source_hash
 from corpus.dialogue.books import INTERRUPTIONS, SPOKEN_KINDS, mine_book
-from corpus.fingerprint import digest
 from manifests.reader import open_manifest
 from sources.store import write_whole
 
@@ -54,8 +53,7 @@ def _count(counts: Counter[str], turns: list[dict[str, Any]]) -> None:
 
 
 def _miner() -> str:
-    code = sorted(Path(__file__).parent.glob("*.py"))
-    return digest([hashlib.sha256(path.read_bytes()).hexdigest() for path in code])
+    return source_hash(Path(__file__).parent)
 
 
 def _rows(build: Path) -> Iterator[dict[str, Any]]:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from corpus.report.proof import REJOINED, REPAIR
-from manifests.reader import open_manifest
+from manifests.reader import fetch, open_manifest
 
 MOST_ROWS = 200  # of a list in the report; the manifest has them all
 
@@ -50,10 +50,5 @@ _TABLES = {
 
 
 def figures(build: Path) -> dict[str, list[dict[str, Any]]]:
-    tables = {}
-    with open_manifest(build) as database:
-        for name, sql in _TABLES.items():
-            result = database.execute(sql)
-            columns = [column[0] for column in result.description]
-            tables[name] = [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
-    return tables
+    with open_manifest(build) as manifest:
+        return {name: fetch(manifest, sql).dicts() for name, sql in _TABLES.items()}

@@ -85,3 +85,25 @@ def test_importing_the_package_loads_no_library():
         "import sys, bookloom.cli; sys.exit(bool({'polars', 'duckdb', 'numpy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-P", "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("sql", "fault"), [("", "empty"), ("-- a note", "empty"), ("FROM database", "does not exist")]
+)
+def test_a_query_of_nothing_is_refused_in_plain_words(workspace, run_cli, sql, fault):
+    result = run_cli(workspace.root, "sql", "--", sql)
+    assert result.exit_code == 1
+    assert fault in result.output
+
+
+def test_an_unknown_run_raises_the_one_public_error(workspace):
+    with pytest.raises(bookloom.CurationError, match="No run named nobody"):
+        bookloom.Corpus(workspace.root).audit("nobody")
+
+
+def test_a_damaged_audit_is_made_again(workspace):
+    corpus = bookloom.Corpus(workspace.root)
+    sound = corpus.audit().to_dicts()
+    [stored] = workspace.cache.glob("derived/*/audit-*.json")
+    stored.write_bytes(stored.read_bytes()[:-1])
+    assert corpus.audit().to_dicts() == sound
