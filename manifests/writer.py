@@ -61,7 +61,7 @@ class ManifestWriter:
 
 
 def write_public_copy(build: Path, path: Path, recipe: str) -> None:
-    """A manifest fit to hand on: no text of a book that was left out, and no local address."""
+    """A manifest fit to hand on: no text or fields of a book left out, and no local address."""
     kept = "WHERE book_id IN (SELECT book_id FROM private.books WHERE status = 'kept')"
     with attached(private=build) as database:
         # To write the same bytes each time: one thread, and no compression that samples at random.
@@ -74,7 +74,8 @@ def write_public_copy(build: Path, path: Path, recipe: str) -> None:
         )
         database.execute(f"""
             INSERT INTO books SELECT * REPLACE (
-                if(url LIKE 'http%', regexp_replace(url, '//[^/]*@', '//'), NULL) AS url
+                if(url LIKE 'http%', url, NULL) AS url,
+                if(status = 'kept', fields, '{{}}') AS fields
             ) FROM private.books;
             INSERT INTO paragraphs FROM private.paragraphs {kept};
             INSERT INTO edits FROM private.edits {kept};

@@ -1,5 +1,6 @@
 """Asking mirrors, web or folder, for files: over one connection, and only as fast as they allow."""
 
+import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -44,6 +45,11 @@ def is_url(location: str) -> bool:
     return urlsplit(location).scheme in ("http", "https")
 
 
+def without_login(text: str) -> str:
+    """With no name or password in its URLs. What is said of a mirror ends up in releases."""
+    return re.sub(r'(?<=://)[^/\s"]*@', "", text)
+
+
 class Mirrors:
     """The recipe's mirrors. One that is down or has sent us away is not asked again."""
 
@@ -69,7 +75,7 @@ class Mirrors:
         if mirror in self._down:
             raise MirrorError(self._down[mirror])
         if is_url(mirror):
-            return self._download(mirror, f"{mirror}/{path}")
+            return self._download(mirror, path)
         if not Path(mirror).is_dir():
             raise MirrorError(f"the mirror folder {mirror} does not exist")
         file = Path(mirror, path)
@@ -80,13 +86,15 @@ class Mirrors:
         except OSError as error:
             raise MirrorError(f"{file} cannot be read: {error.strerror}") from None
 
-    def _download(self, mirror: str, url: str) -> Reply | None:
+    def _download(self, mirror: str, path: str) -> Reply | None:
+        shown = without_login(mirror)
+        url = f"{shown}/{path}"
         try:
-            response = self._session.get(url, timeout=TIMEOUT)
+            response = self._session.get(f"{mirror}/{path}", timeout=TIMEOUT)
         except (requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError):
             raise SpoiltDownloadError(f"the download of {url} was cut off") from None
         except requests.RequestException as error:
-            self._down[mirror] = f"the mirror {mirror} cannot be reached ({_first_cause(error)})"
+            self._down[mirror] = f"the mirror {shown} cannot be reached ({_first_cause(error)})"
             raise MirrorError(self._down[mirror]) from None
         if response.status_code in _ABSENT:
             return None
@@ -101,7 +109,8 @@ class Mirrors:
 def _refuse_main_site(response: requests.Response, **_: object) -> None:
     target = urljoin(response.url, response.headers.get("Location", ""))
     if response.is_redirect and is_main_site(target) and not is_main_site(response.url):
-        raise MirrorError(f"{response.url} redirects to Gutenberg's main site, which bars robots")
+        url = without_login(response.url)
+        raise MirrorError(f"{url} redirects to Gutenberg's main site, which bars robots")
 
 
 def _first_cause(error: BaseException) -> str:

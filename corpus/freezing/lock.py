@@ -1,8 +1,6 @@
 """`recipe.lock`: every source of a build by its hash, and the training bytes that they came to."""
 
-import hashlib
 import json
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -149,10 +147,9 @@ class Lock(BaseModel):
         """Brings a source's locked bytes to the cache: from raw/, or else in the `usual` way."""
         cache, wanted = Store(workspace.cache), hashes_of(source)
         for sha256 in wanted:
-            if (shipped := Store(workspace.root).path(sha256)).is_file():
-                data = shipped.read_bytes()
-                if hashlib.sha256(data).hexdigest() == sha256:
-                    cache.put(data)
+            shipped = Store(workspace.root).path(sha256)
+            if shipped.is_file() and file_sha256(shipped) == sha256:
+                cache.put(shipped.read_bytes())
         if source.dropped or all(cache.path(sha256).exists() for sha256 in wanted):
             return source
         if source.book_id not in self._needed:
@@ -191,8 +188,8 @@ class Lock(BaseModel):
 
 
 def _public(url: str | None) -> str | None:
-    """A lock is handed on, so it holds no local path and no password."""
-    return re.sub("//[^/]*@", "//", url) if url and url.startswith("http") else None
+    """A lock is handed on, so it holds no local path."""
+    return url if url and url.startswith("http") else None
 
 
 def _kept_books(build: Path) -> dict[str, tuple[str, str]]:

@@ -20,6 +20,7 @@ from corpus.workspace import Workspace
 from manifests.reader import query
 from manifests.seal import Seal, file_sha256, is_sealed, write_seal
 from manifests.writer import write_public_copy
+from sources.mirrors import without_login
 from sources.store import Store
 
 SHARD_BYTES = 128 * 2**20
@@ -127,7 +128,7 @@ def _release(
 
 def _public_recipe(text: str) -> str:
     """Without the user's e-mail address, or any password in a mirror's."""
-    recipe = tomlkit.parse(re.sub(r"(?<=://)[^/\s\"']*@", "", text))
+    recipe = tomlkit.parse(without_login(text))
     recipe.get("gutenberg", {}).pop("contact", None)
     return tomlkit.dumps(recipe)
 

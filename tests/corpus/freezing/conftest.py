@@ -32,7 +32,10 @@ def built_once(tmp_path_factory, build_workspace, prose):
         f"Not to be handed on.\n\n{prose(3, 300)}",
         by="Ash, Ann, 1801-1870; Oak, Olive",
     )
-    rows = [{"text": prose(5, 300)}, {"text": "Not to be handed on."}]
+    rows = [
+        {"text": prose(5, 300)},
+        {"text": "Not to be handed on.", "note": "Not to be handed on."},
+    ]
     files = {
         "typed/café.txt": prose(4, 400),
         "typed/rows.jsonl": "".join(f"{json.dumps(row)}\n" for row in rows),

@@ -1,3 +1,4 @@
+import base64
 import json
 import shutil
 
@@ -148,3 +149,23 @@ def test_a_sealed_model_loads_until_a_score_is_changed(
     )
     assert "scores.json has been changed" in refusal(built.root, "verify", folder)
     assert "scores.json has been changed" in refusal(built.root, "sample", folder)
+
+
+def test_a_mirrors_password_is_used_and_never_handed_on(
+    mirror, build_workspace, release, prose, tmp_path
+):
+    mirror.add(1, "The Mill", prose(1, 300))
+    mirror.add(2, "Torn")
+    mirror.put("cache/epub/2/pg2.txt", "")
+    logins = []
+    mirror.faults["pg1.rdf"] = [
+        lambda request: (logins.append(request.headers["Authorization"]), request.answer(404))
+    ]
+    recipe = mirror.recipe(
+        at=[mirror.url.replace("//", "//ann:sesame@")], gutenberg="allow_missing = true"
+    )
+    folder = release(build_workspace(tmp_path / "private", recipe))
+    assert logins == [f"Basic {base64.b64encode(b'ann:sesame').decode()}"]
+    assert f"{mirror.url}/cache/epub/2/pg2.txt is empty" in (folder / "build.json").read_text()
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"sesame" in path.read_bytes()] == []
