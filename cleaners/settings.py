@@ -1,13 +1,27 @@
 """The recipe's `[clean]` table."""
 
 import re
-from typing import Literal, Self
+import unicodedata
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from cleaners.book import Kind
 
 KEPT_BY_DEFAULT = frozenset({Kind.PROSE, Kind.VERSE, Kind.DRAMA, Kind.PREFACE})
+
+
+def as_book_id(value: object) -> str:
+    """As the manifest has it, from however a recipe writes it."""
+    text = str(value).strip()
+    if text.removeprefix("pg:").isdecimal():
+        return f"pg:{int(text.removeprefix('pg:'))}"
+    if text.startswith("file:"):
+        return unicodedata.normalize("NFC", text)
+    raise ValueError(f'{value!r} is neither a Gutenberg number nor an id like "file:typed/a.txt"')
+
+
+BookId = Annotated[str, BeforeValidator(as_book_id)]
 
 
 class Settings(BaseModel):
@@ -22,15 +36,10 @@ class Rule(Settings):
     With `through`, the rule runs on to the next paragraph in which that pattern is found.
     """
 
-    book: str | None = None
+    book: BookId | None = None
     cut: str | None = None
     keep: str | None = None
     through: str | None = None
-
-    @field_validator("book", mode="before")
-    @classmethod
-    def _as_book_id(cls, book: object) -> object:
-        return f"pg:{book}" if str(book).isdecimal() else book
 
     @model_validator(mode="after")
     def _has_one_pattern(self) -> Self:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cleaners.book import Origin
+from cleaners.settings import BookId as BookId
 from cleaners.settings import Settings
 
 Split = Literal["train", "val", "test"]
@@ -20,15 +21,6 @@ def is_main_site(url: str) -> bool:
 
 def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | int) else value
-
-
-def _as_book_id(value: object) -> str:
-    text = str(value).strip()
-    if text.removeprefix("pg:").isdecimal():
-        return f"pg:{int(text.removeprefix('pg:'))}"
-    if text.startswith("file:"):
-        return text
-    raise ValueError(f'{value!r} is neither a Gutenberg number nor an id like "file:typed/a.txt"')
 
 
 def _with_reasons(value: object) -> object:
@@ -53,7 +45,6 @@ def _is_mirror(location: str) -> str:
 T = TypeVar("T")
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Text = Annotated[str, Field(pattern=r"\S")]
-BookId = Annotated[str, BeforeValidator(_as_book_id)]
 Years = Annotated[tuple[int, int], AfterValidator(_in_order)]
 
 

@@ -52,7 +52,7 @@ class Lexicon:
         import polars as pl
         from spellchecker import SpellChecker
 
-        table = pl.read_parquet(DATA / "words.parquet")
+        table = pl.read_parquet(DATA / "words.parquet", glob=False)
         words: list[str] = table["word"].to_list()
         self.words = words
         self._counts = table["count"].to_numpy().astype(float)
@@ -71,7 +71,7 @@ class Lexicon:
         self.common = [word for word in words[:COMMON_WORDS] if word.replace("'", "").isalpha()]
         self.old_spellings = {old_spelling_key(word): word for word in reversed(self.common)}
 
-        pairs = pl.read_parquet(DATA / "pairs.parquet")
+        pairs = pl.read_parquet(DATA / "pairs.parquet", glob=False)
         firsts = pairs["first"].to_numpy().astype(np.intp)
         self._pairs = firsts * len(words) + pairs["second_step"].to_numpy().cumsum()
         self._pair_counts = pairs["count"].to_numpy()
@@ -82,7 +82,7 @@ class Lexicon:
         for odds, a, b in (self._before_rare, common, rare), (self._after_rare, rare, common):
             odds[common] = (self._uses(a, b) + 1) / (self._by_chance(a, b) + 1)
             odds[self._rare] = 1.0
-        self.letters = Letters(pl.read_parquet(DATA / "spelling.parquet").iter_rows())
+        self.letters = Letters(pl.read_parquet(DATA / "spelling.parquet", glob=False).iter_rows())
 
         self.case_share = lru_cache(maxsize=1 << 15)(self._case_share)
 

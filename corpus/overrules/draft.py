@@ -12,7 +12,7 @@ from filelock import FileLock
 from tomlkit.items import Item
 
 from cleaners.errors import CurationError
-from cleaners.settings import Rule
+from cleaners.settings import Rule, as_book_id
 from corpus.overrules.sections import Place, Sections
 from corpus.recipe import Recipe, parse_recipe
 from corpus.workspace import Workspace
@@ -121,13 +121,13 @@ class Draft:
             self.add_rule(Rule(**rule))
         for shelf in wanted.pop("shelf", []):
             for book_id, reason in shelf.pop("exclude", {}).items():
-                self.exclude(_long(book_id), shelf["name"], reason)
+                self.exclude(as_book_id(book_id), shelf["name"], reason)
             self._merge(self._shelf(shelf.pop("name")), shelf)
         self._merge((), wanted)
 
     def _unlist(self, place: Place, key: str, book_id: str) -> None:
         with self._sections() as sections:
-            _drop(sections, place, key, lambda listed: _long(listed) == book_id)
+            _drop(sections, place, key, lambda listed: as_book_id(listed) == book_id)
 
     def _merge(self, place: Place, wanted: Mapping[str, object]) -> None:
         for key, value in wanted.items():
@@ -236,11 +236,6 @@ def _drop(sections: Sections, place: Place, key: str, unwanted: Callable[[Any], 
 
 def _short(book_id: str) -> int | str:
     return int(book_id[3:]) if book_id.startswith("pg:") else book_id
-
-
-def _long(listed: object) -> str:
-    text = str(listed).strip()
-    return f"pg:{int(number)}" if (number := text.removeprefix("pg:")).isdecimal() else text
 
 
 def _pattern(text: str) -> Item:

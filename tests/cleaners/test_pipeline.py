@@ -111,3 +111,9 @@ def test_a_book_that_would_lose_most_of_itself_is_held(prose):
 def test_a_bad_rule_is_refused(rule):
     with pytest.raises(ValidationError):
         Rule(**rule)
+
+
+def test_a_rule_names_its_book_as_a_shelf_does():
+    assert Rule(book="file:cafe\u0301.txt", cut="x").book == "file:café.txt"
+    with pytest.raises(ValueError, match="neither a Gutenberg number nor an id"):
+        Rule(book="typed/a.txt", cut="x")
