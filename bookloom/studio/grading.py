@@ -7,6 +7,7 @@ a second tab or a restart finds everything as it was left.
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from fastapi import APIRouter, Body, HTTPException, Query, Response
@@ -17,7 +18,7 @@ from bookloom.studio.desk import AtDesk, Desk, Done, link
 from bookloom.studio.runs import read_runs
 from flows.launch import require_training
 from training.conversation.grades import Grade, GradeLog, Rating, preferences, tally, verdicts
-from training.conversation.messages import Message, Messages
+from training.conversation.messages import Message, Messages, tidy
 from training.conversation.prompts import GREETINGS, Prompt, read_prompts
 from training.errors import TrainingError
 from training.runs import Run, run_folder
@@ -30,6 +31,8 @@ router = APIRouter()
 CANDIDATES = 4
 LONGEST_TEXT = 10_000  # characters of a message or a reply
 LIVE = "live"
+# Each request has a thread, and MPS kills the process if two threads use it at once.
+_ONE_AT_A_TIME = Lock()
 
 Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 Setting = Annotated[float | None, BeforeValidator(lambda typed: None if typed == "" else typed)]
@@ -108,6 +111,12 @@ def grade(desk: AtDesk, place: Annotated[Place, Query()]) -> Response:
 def sample(desk: AtDesk, asking: Asking) -> Done:
     """A candidate is in the log before it is on any page."""
     require_training()
+    with _ONE_AT_A_TIME:
+        _draw(desk, asking)
+    return Done(message="")
+
+
+def _draw(desk: Desk, asking: Asking) -> None:
     from training.conversation.replies import ReplySettings
 
     log = GradeLog(desk.workspace.grades)
@@ -128,7 +137,6 @@ def sample(desk: AtDesk, asking: Asking) -> Done:
                 stopped=reply.stopped,
             )
         )
-    return Done(message="")
 
 
 @router.post("/api/rate")
@@ -158,10 +166,10 @@ def write(desk: AtDesk, asking: Asking) -> Done:
 @router.post("/api/say")
 def say(asking: Asking) -> Done:
     """Begins a conversation, or goes on from the reply that was chosen."""
-    if not asking.text.strip():
+    if not (text := tidy(asking.text)):
         raise TrainingError("Type something to say.")
     place = Place(**asking.model_dump())
-    return Done(message="", go=place.link(say=asking.text.strip(), after=asking.grade))
+    return Done(message="", go=place.link(say=text, after=asking.grade))
 
 
 @router.post("/api/tune")

@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 from corpus.asking.tracing import trace
 from corpus.asking.word_index import Index, open_index
 from corpus.workspace import Workspace
+from manifests.seal import is_sealed
 from training.checkpoints import checkpoint_files, find_checkpoint
+from training.conversation.chat import find_talker
 from training.conversation.messages import fold
 from training.conversation.prompts import GREETINGS, Prompt, read_prompts
 from training.conversation.replies import ReplySettings, load_speaker
@@ -18,7 +20,7 @@ from training.probing.asking import ask
 from training.probing.choices import Gate, gate
 from training.probing.results import Asked, Probe, fingerprint, save_probe
 from training.probing.scores import entry, read_scores, write_scores
-from training.runs import Run, list_runs, parse_reference
+from training.runs import Run, list_runs
 
 # With none named, this many of the runs tuned last are compared: as many as fit side by side.
 DEFAULT_RUNS = 3
@@ -88,7 +90,7 @@ def run_probe(workspace: Workspace, request: Request, say: Say) -> tuple[Probe, 
     save_probe(workspace.grades, probe)
     for checkpoint in chosen:
         # A sealed model, or any other kept outside runs/, is only read.
-        if checkpoint.run.folder.parent == workspace.runs:
+        if checkpoint.run.folder.parent == workspace.runs and not is_sealed(checkpoint.run.folder):
             write_scores(checkpoint.run, entry(probe, str(checkpoint), gates))
     return probe, gates
 
@@ -111,11 +113,7 @@ def _choose(
 
 
 def _find(workspace: Workspace, reference: str, all_steps: bool = False) -> list[Checkpoint]:
-    run, step = parse_reference(workspace.runs, reference)
-    if not run.record().converses:
-        raise TrainingError(
-            f"Run {run.name} has not been tuned to converse. Run `bookloom tune --from {run.name}`."
-        )
+    run, step = find_talker(workspace.runs, reference)
     file, files = find_checkpoint(run, step), checkpoint_files(run)
     return [Checkpoint(run, n) for n in files if files[n] == file or (all_steps and step is None)]
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from training.conversation.messages import Messages
+from training.conversation.messages import Messages, tidy
 from training.conversation.rows import append_rows, read_appended
 from training.conversation.template import as_read
 from training.errors import TrainingError
@@ -65,9 +65,9 @@ class Grade(BaseModel):
 
     def rated(self, rating: Rating, text: str | None = None) -> "Grade":
         """The row to append for a rating. An edit that changes nothing counts as keeping."""
-        if rating == "edited" and (text or "").strip() == (self.candidate or "").strip():
+        if rating == "edited" and tidy(text or "") == tidy(self.candidate or ""):
             rating = "kept"
-        text = text.strip() if text and rating in ("edited", "written") else None
+        text = tidy(text) if text and rating in ("edited", "written") else None
         return Grade.model_validate(dict(self) | {"rating": rating, "text": text, "at": _now()})
 
 
@@ -94,14 +94,6 @@ class GradeLog:
                 f"{self.path} has a row that this version of bookloom cannot read: "
                 f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}."
             ) from None
-
-    def rate(self, id: str, rating: Rating, text: str | None = None) -> Grade:
-        """Rate a logged candidate, or rate it again."""
-        for grade in self.read():
-            if grade.id == id:
-                self.append(rated := grade.rated(rating, text))
-                return rated
-        raise TrainingError(f"There is no candidate {id} in {self.path}.")
 
 
 @dataclass(frozen=True)

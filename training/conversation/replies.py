@@ -58,7 +58,7 @@ class Reply:
 
 
 class Speaker:
-    """A tuned model, ready to answer. Replies share no state, so threads may share one."""
+    """A tuned model, ready to answer. Replies share no state."""
 
     def __init__(self, writer: Writer, name: str = "") -> None:
         self.writer, self.template = writer, Template(writer.tokenizer)

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -214,3 +215,11 @@ def test_the_vote_is_blind_until_it_is_over(tab, workspace):
     tab.press("t")
     expect(tab("#wins .figure")).to_have_text(["0", "2", "1"])
     assert votes.tally(workspace.grades, probe) == ({"elder:1": 0, "younger:2": 2}, 1)
+
+
+def test_tabs_take_turns_with_the_model(log, studio):
+    """Requests that overlapped would each find no candidates, and each add one."""
+    with ThreadPoolExecutor(6) as tabs:
+        posted = tabs.map(lambda _: requests.post(f"{studio}/api/sample", json={}), range(6))
+        assert [answer.status_code for answer in posted] == [200] * 6
+    assert len(log.read()) == 4

@@ -149,7 +149,7 @@ def test_a_vote_is_blind_saved_at_once_and_taken_up_again(place, probe):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("base", "has not been tuned"),
+        ("base", "only continues text"),
         ("nobody", "No run named nobody"),
         ("shy:99999", "no checkpoint at step 99999"),
         ("shy --champion shy --prompts quiz.jsonl", "is the champion"),
@@ -169,3 +169,9 @@ def test_the_deployment_needs_only_a_workspace(served, place):
     assert scores(place, "bold")[0]["prompt_file"] == "greetings.txt"
     [page] = served.api("artifacts/filter", artifacts={"flow_run_id": {"any_": [run]}})
     assert "How do you do" in page["data"]
+
+
+def test_a_sealed_model_among_the_runs_stays_as_it_was_sealed(place, probe, run_cli):
+    assert run_cli(place.root, "release", "shy", "--out", place.runs / "sealed").exit_code == 0
+    assert probe("sealed --prompts talk.txt").exit_code == 0
+    assert run_cli(place.root, "verify", "runs/sealed").exit_code == 0

@@ -17,13 +17,15 @@ def log(tmp_path):
 def show(log, candidate, rating=None, text=None, prompt="Tea?", checkpoint="chat:1"):
     messages = (Message("user", prompt),)
     log.append(grade := Grade(messages=messages, checkpoint=checkpoint, candidate=candidate))
-    return log.rate(grade.id, rating, text) if rating else grade
+    if rating:
+        log.append(grade.rated(rating, text))
+    return grade
 
 
 def test_a_new_rating_is_appended_and_an_edit_keeps_both_sides(log):
     grade = show(log, "Yes\u2028sir", "rejected")
     before = log.path.read_bytes()
-    log.rate(grade.id, "edited", "Yes, madam.")
+    log.append(grade.rated("edited", "Yes, madam."))
     assert log.path.read_bytes().startswith(before)
     [last] = log.read()
     assert (last.rating, last.candidate, last.approved) == ("edited", "Yes\u2028sir", "Yes, madam.")
@@ -65,7 +67,7 @@ def test_a_change_of_mind_stands_and_no_reply_is_preferred_to_itself(log):
     first = show(log, "Yes.")
     show(log, "Yes.", "kept")
     show(log, "No.", "kept")
-    log.rate(first.id, "rejected")
+    log.append(first.rated("rejected"))
     assert [(p.chosen.approved, p.rejected.candidate) for p in preferences(log.read())] == [
         ("No.", "Yes.")
     ]
@@ -89,9 +91,11 @@ def test_a_prompt_counts_as_graded_once_a_reply_is_rated(log):
 def test_what_cannot_be_learned_or_read_is_refused(log):
     grade = show(log, "A.")
     with pytest.raises(TrainingError, match="empty reply"):
-        log.rate(grade.id, "edited", " ")
-    with pytest.raises(TrainingError, match="no candidate"):
-        log.rate("nobody", "kept")
+        grade.rated("edited", " ")
     log.path.write_text(json.dumps(grade.model_dump(mode="json") | {"format": 2}))
     with pytest.raises(TrainingError, match="cannot read: format"):
         log.read()
+
+
+def test_a_pasted_reply_is_learned_as_a_typed_one(log):
+    assert show(log, "No.").rated("edited", "Cafe\u0301\xa0noir. ").approved == "Café noir."
