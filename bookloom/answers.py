@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from typer import style
 
 from bookloom.output import printable
+from corpus.asking.plurals import counted
 
 if TYPE_CHECKING:
     from corpus.asking.comparing import Difference, ParagraphChange
@@ -58,14 +59,14 @@ def _account(book: "Account") -> Iterator[str]:
     if book.status == "review":
         yield _plain(f'To settle it, add it to `include` or `exclude` of shelf "{book.shelf}".')
     if book.cuts:
-        yield f"Cut: {_some(sum(cut.words for cut in book.cuts), 'word')}"
+        yield f"Cut: {counted(sum(cut.words for cut in book.cuts), 'word')}"
     for cut in book.cuts[:MOST_CUTS]:
-        what = f"{cut.kind}, {_some(cut.paragraphs, 'paragraph')}: {cut.reason}"
+        what = f"{cut.kind}, {counted(cut.paragraphs, 'paragraph')}: {cut.reason}"
         yield f"  {cut.words:>7,}  {_plain(what)}"
         yield from [style(f"           {_plain(cut.example, 80)}", dim=True)] * bool(cut.example)
     yield from _more(len(book.cuts) - MOST_CUTS)
     if book.changes:
-        yield f"Changed: {_some(book.edits, 'edit')}"
+        yield f"Changed: {counted(book.edits, 'edit')}"
     for change in book.changes:
         outcome = f'to "{_plain(change.after, 40)}"' if change.after else "removed"
         what = f'"{_plain(change.before, 40)}" {outcome}: {change.rule}'
@@ -84,7 +85,7 @@ def count(found: "Count", most: int) -> Iterator[str]:
         yield f"{phrase} is not in the corpus.{hint}"
         return
     yield (
-        f"{phrase}: {_some(found.count, 'time')} in {_some(found.book_count, 'book')} "
+        f"{phrase}: {counted(found.count, 'time')} in {counted(found.book_count, 'book')} "
         f"({found.per_million:,} in a million words)"
     )
     for book in found.books[:most]:
@@ -99,16 +100,16 @@ def count(found: "Count", most: int) -> Iterator[str]:
 
 def trace(found: "Trace", quoted: int) -> Iterator[str]:
     yield (
-        f"{_some(found.words, 'word')}: {found.copied:.0%} copied, in stretches of {quoted} words "
-        f"or more, and {found.new:.0%} new."
+        f"{counted(found.words, 'word')}: {found.copied:.0%} copied, in stretches of {quoted} "
+        f"words or more, and {found.new:.0%} new."
     )
     if not found.stretches:
         yield "No run of its words is in the corpus."
     for stretch in found.stretches:
         quotation = _bold(f'"{stretch.text}"')
-        yield f"\n{_some(stretch.words, 'word')}: {quotation}"
+        yield f"\n{counted(stretch.words, 'word')}: {quotation}"
         books = ", ".join(map(_named, stretch.books[:3])) + ", …" * (stretch.book_count > 3)
-        yield f"  {_some(stretch.count, 'time')} in {books}"
+        yield f"  {counted(stretch.count, 'time')} in {books}"
         yield f"  {_in_context(stretch.source)}"
     if found.unseen:
         yield f"\nNowhere in the corpus: {_plain(', '.join(found.unseen), 400)}"
@@ -177,10 +178,6 @@ def _in_context(line: "Line") -> str:
 
 def _named(book: "InBook") -> str:
     return f"{_plain(book.book_id)} {_plain(book.title, 40)}"
-
-
-def _some(count: int, unit: str) -> str:
-    return f"{count:,} {unit}{'s' * (count != 1)}"
 
 
 def _more(count: int) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from bookloom.corpus_commands import BuildOption
 from bookloom.output import Format, FormatOption, printable, show
 from cleaners.errors import CurationError
 from corpus.workspace import Workspace
@@ -23,7 +24,7 @@ def release(
     run: Annotated[
         str | None, Argument(metavar="[RUN[:STEP]]", help="Seal this model, not the corpus.")
     ] = None,
-    build: Annotated[str, Option(help="A build's id, or the start of it.")] = "latest",
+    build: BuildOption = "latest",
     raw: Annotated[bool, Option("--raw", help="Put the source files in too.")] = False,
     sign: Annotated[Path | None, Option(help="A private key to sign it with.")] = None,
     out: Annotated[Path | None, Option(help="A new folder; by default one in releases/.")] = None,
@@ -147,5 +148,6 @@ def gc(
 
 
 def _passphrase(twice: bool = False) -> str:
-    ask = {"hide_input": True, "confirmation_prompt": twice, "err": True}
-    return os.getenv(PASSPHRASE) or str(typer.prompt("Passphrase", **ask))  # type: ignore[arg-type]
+    return os.getenv(PASSPHRASE) or str(
+        typer.prompt("Passphrase", hide_input=True, confirmation_prompt=twice, err=True)
+    )

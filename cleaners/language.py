@@ -55,7 +55,7 @@ def _read(name: str) -> str:
 
 
 _LISTS = tomllib.loads(_read("function_words.toml"))
-_FUNCTION_WORDS = {code: frozenset(words.split()) for code, words in _LISTS.items()}
+FUNCTION_WORDS = {code: frozenset(words.split()) for code, words in _LISTS.items()}
 _VOCABULARY = {"en": frozenset(re.sub("#.*", "", _read("english_words.txt")).split())}
 
 
@@ -65,13 +65,13 @@ def judge_language(paragraphs: Sequence[Paragraph], language: str) -> str:
     words = _WORD.findall(sample.lower())
     if len(sample) < FEWEST_CHARACTERS or _share(words, _telling_words(language)) > FLUENT:
         return language
-    own = _FUNCTION_WORDS.get(language, frozenset())
+    own = FUNCTION_WORDS.get(language, frozenset())
     if not own and language in _detectable():
         return _detect(sample, language) or language
     # A few lines can be a list of names or dishes. A whole book is not judged by its look.
     is_slight = len(words) < FEWEST_WORDS_IN_A_BOOK
     if other := _likeliest(words, own):
-        theirs = _share(words, _FUNCTION_WORDS[other])
+        theirs = _share(words, FUNCTION_WORDS[other])
         if theirs > max(FLUENT, _share(words, own)) and not (is_slight and _is_list(sample)):
             return other
     if not own or _share(words, own) > FLUENT or _familiar_share(words, language) > FAMILIAR:
@@ -85,7 +85,7 @@ def judge_language(paragraphs: Sequence[Paragraph], language: str) -> str:
 
 def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mark]:
     """Paragraphs of ten words or more that are mostly in another language."""
-    own = _FUNCTION_WORDS.get(language) or _commonest_words(paragraphs)
+    own = FUNCTION_WORDS.get(language) or _commonest_words(paragraphs)
     telling, clues = _telling_words(language) or own, _clues(own)
     signature = _signature(language).search
     for n, _, _, text in paragraphs:
@@ -108,14 +108,14 @@ def mark_foreign(paragraphs: Sequence[Paragraph], language: str) -> Iterator[Mar
 def _foreign_language(text: str, language: str, own: _Words) -> str | None:
     words = _WORD.findall(text.lower())
     if other := _likeliest(words, own):
-        theirs = _FUNCTION_WORDS[other]
+        theirs = FUNCTION_WORDS[other]
         if _share(words, theirs) > STRAY:
             mostly = _is_mostly(text, language, own, theirs)
             return other if mostly and not _is_list(text) else None
     # The shortest words, such as "a", "i" and "to", belong to many languages.
     if _share([word for word in words if len(word) > 2], own) > STRAY:
         return None
-    if language in _FUNCTION_WORDS and (script := _script(words)):
+    if language in FUNCTION_WORDS and (script := _script(words)):
         return f"{script} script"
     return _unlisted_language(text, words, language)
 
@@ -126,8 +126,8 @@ def _likeliest(words: list[str], own: _Words) -> str | None:
     if len(words) < FEWEST_WORDS or len(clues) < FEWEST_CLUES:
         return None
     rest = [word for word in words if word in clues]
-    best = max(_FUNCTION_WORDS, key=lambda code: _share(rest, _FUNCTION_WORDS[code]))
-    return best if len(clues & _FUNCTION_WORDS[best]) >= FEWEST_CLUES else None
+    best = max(FUNCTION_WORDS, key=lambda code: _share(rest, FUNCTION_WORDS[code]))
+    return best if len(clues & FUNCTION_WORDS[best]) >= FEWEST_CLUES else None
 
 
 def _is_mostly(text: str, language: str, own: _Words, theirs: _Words) -> bool:
@@ -193,8 +193,8 @@ def _share(words: list[str], among: _Words) -> float:
 @cache
 def _telling_words(language: str) -> _Words:
     """A language's function words that no other listed language has."""
-    others = (words for code, words in _FUNCTION_WORDS.items() if code != language)
-    return _FUNCTION_WORDS.get(language, frozenset()).difference(*others)
+    others = (words for code, words in FUNCTION_WORDS.items() if code != language)
+    return FUNCTION_WORDS.get(language, frozenset()).difference(*others)
 
 
 @cache
@@ -206,7 +206,7 @@ def _signature(language: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=16)
 def _clues(own: _Words) -> _Words:
-    return frozenset().union(*_FUNCTION_WORDS.values()) - own
+    return frozenset().union(*FUNCTION_WORDS.values()) - own
 
 
 def _commonest_words(paragraphs: Sequence[Paragraph]) -> _Words:

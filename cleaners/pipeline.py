@@ -10,7 +10,8 @@ from cleaners.collector import collector_paused
 from cleaners.edits import apply_edits
 from cleaners.language import judge_language, mark_foreign
 from cleaners.mojibake import mend_mojibake
-from cleaners.ocr.repair import Repair, repair
+from cleaners.ocr.mending import Repair
+from cleaners.ocr.repair import repair
 from cleaners.overrules import overrules, reason_for
 from cleaners.settings import KEPT_BY_DEFAULT, CleanSettings, Rule
 from cleaners.structure.boilerplate import is_copyrighted

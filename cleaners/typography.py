@@ -61,16 +61,6 @@ _SPACE_INSIDE_STOPS = re.compile(r" (?:(?=[;:!?,)](?!\w)|\.(?![\w.]))|(?<=\( ))"
 _QUOTE = re.compile(r""" ?["'] ?|\x01""")
 
 
-def lay_out(
-    text: str, *, keep_lines: bool = False, strip_accents: bool = False, scanned: bool = False
-) -> str:
-    """One edited paragraph as it stands in the corpus: on one line, unless it keeps its lines.
-
-    `scanned` closes up the spaces that old printers set inside quotes and before stops.
-    """
-    return _lay_out_alike([text], keep_lines, strip_accents, scanned)[0]
-
-
 def lay_out_all(
     texts: Sequence[str],
     keep_lines: Sequence[bool],
@@ -78,7 +68,10 @@ def lay_out_all(
     strip_accents: bool = False,
     scanned: bool = False,
 ) -> list[str]:
-    """What `lay_out` gives for each of a book's paragraphs, several times quicker."""
+    """Edited paragraphs as they stand in the corpus: each on one line, unless it keeps its lines.
+
+    `scanned` closes up the spaces that old printers set inside quotes and before stops.
+    """
     unwrap = [not keep for keep in keep_lines]
     lined = iter(_lay_out_alike(list(compress(texts, keep_lines)), True, strip_accents, scanned))
     prose = iter(_lay_out_alike(list(compress(texts, unwrap)), False, strip_accents, scanned))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
+from cleaners.accents import PLAIN_LETTERS, without_accents
 from cleaners.errors import CurationError
 
 HONORIFICS = frozenset(
@@ -17,13 +18,13 @@ HONORIFICS = frozenset(
 MOST_SUGGESTIONS = 5
 _YEARS = re.compile(r"[,\s(]*(?:active |approximately |[bd]\. )?-?\d[^()]*\)?\s*$")
 _FULLER_FORM = re.compile(r"\(([^()]*)\)")
-_LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "'": "", "’": ""})
+_PLAIN = PLAIN_LETTERS | str.maketrans({"'": "", "’": ""})
 
 
 def fold(text: str) -> list[str]:
     """The words of a name or title, without case, accents or punctuation."""
-    plain = unicodedata.normalize("NFKD", text.casefold().translate(_LIGATURES))
-    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", plain))
+    plain = text.casefold().translate(_PLAIN)
+    return re.findall(r"[^\W_]+", without_accents(plain))
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Mending the parts of a book that show signs of damage, and judging what is left."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 
-from cleaners.book import Edit, Mark, Paragraph
+from cleaners.book import Edit, Mark, Paragraph, Verdict
 from cleaners.collector import collector_paused
 from cleaners.edits import EditLog
 from cleaners.ocr.breaks import LINE_END, Breaks
@@ -28,15 +28,27 @@ RARELY_CAPITAL = 0.05
 SPECKLED = 1 / 1000  # with fewer misreadings than this, an asterisk or a bar may well be meant
 # The commonest English words are half of English prose, and under a tenth of other languages'.
 COMMONEST_WORDS, LEAST_ENGLISH = 100, 0.17
+MOST_DAMAGE = 0.04  # after repair: a misread word in every other line would show in a model's voice
 
 
-class Mended(NamedTuple):
-    """The damage is the estimated share of these paragraphs' words that are misread."""
+@dataclass(frozen=True)
+class Repair:
+    """What to change in a book, what to give up on, and the estimated share of its words misread.
+
+    `edits` are in source order and do not overlap.
+    """
 
     edits: Sequence[Edit] = ()
     marks: Sequence[Mark] = ()
     damage_before: float = 0.0
     damage_after: float = 0.0
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.damage_after <= MOST_DAMAGE:
+            return None
+        detail = f"{self.damage_after:.1%} of words are misread after repair"
+        return Verdict("review", "ocr damage", detail)
 
 
 def read_book(tokens: Tokens, model: Model) -> Channel:
@@ -52,10 +64,10 @@ def read_book(tokens: Tokens, model: Model) -> Channel:
 @collector_paused()
 def mend(
     paragraphs: Sequence[Paragraph], model: Model, protect: Sequence[str], force: bool
-) -> Mended:
+) -> Repair:
     tokens = Tokens(paragraphs)
     if not _is_english(tokens):
-        return Mended()
+        return Repair()
     channel = read_book(tokens, model)
     proposals = propose(tokens, channel)
     chances = proposals.confidence(model)
@@ -76,7 +88,7 @@ def mend(
     left = float(misread.sum())
     if len(tokens.fixes) + left / 10 < LEAST_DAMAGE * tokens.size:
         certain = (edit for edit in tokens.edits() if edit.confidence >= CERTAIN)
-        return Mended(list(certain) if force else ())
+        return Repair(list(certain) if force else ())
 
     # A hyphen at the end of a line is the printer's, not a misreading.
     mended = sum(fix.confidence for fix in tokens.fixes.values() if fix.rule != LINE_END)
@@ -89,7 +101,7 @@ def mend(
     edits.add(tokens.edits())
     if mended >= SPECKLED * tokens.size:
         edits.add(mend_specks(tokens))
-    return Mended(list(edits), [cut.mark for cut in cuts], before, after)
+    return Repair(list(edits), [cut.mark for cut in cuts], before, after)
 
 
 def _fix(seen: str, gap: str, reading: Reading, confidence: float) -> Fix:

@@ -2,38 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from cleaners.book import Edit, Mark, Paragraph, Verdict
+from cleaners.book import Edit, Paragraph
 from cleaners.edits import apply_edits
 from cleaners.ocr.gate import damaged_parts
 from cleaners.ocr.lexicon import has_lexicon
-from cleaners.ocr.mending import mend
+from cleaners.ocr.mending import Repair, mend
 from cleaners.ocr.model import Model, load_model
 from cleaners.ocr.overrules import overrule
 from cleaners.settings import RepairSettings
-
-MOST_DAMAGE = 0.04  # after repair: a misread word in every other line would show in a model's voice
-
-
-@dataclass(frozen=True)
-class Repair:
-    """What to change in a book, what to give up on, and the estimated share of its words misread.
-
-    `edits` are in source order and do not overlap.
-    """
-
-    edits: Sequence[Edit] = ()
-    marks: Sequence[Mark] = ()
-    damage_before: float = 0.0
-    damage_after: float = 0.0
-
-    @property
-    def verdict(self) -> Verdict | None:
-        if self.damage_after <= MOST_DAMAGE:
-            return None
-        detail = f"{self.damage_after:.1%} of words are misread after repair"
-        return Verdict("review", "ocr damage", detail)
 
 
 def repair(
@@ -52,9 +30,13 @@ def repair(
     if has_lexicon(language):
         model = model or load_model()
         if damaged := paragraphs if force else damaged_parts(paragraphs, model):
-            edits, marks, *damage = mend(damaged, model, settings.protect, force)
+            result = mend(damaged, model, settings.protect, force)
             share = _size(damaged) / max(_size(paragraphs), 1)
-            result = Repair(edits, marks, share * damage[0], share * damage[1])
+            result = replace(
+                result,
+                damage_before=share * result.damage_before,
+                damage_after=share * result.damage_after,
+            )
     return replace(result, edits=overrule(result.edits, paragraphs, settings))
 
 

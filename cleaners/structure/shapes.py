@@ -5,9 +5,10 @@ alike for a wrapped file and an unwrapped one.
 """
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import filterfalse
+
+from cleaners.accents import without_accents
 
 # Words that stay in lower case in a title.
 _MINOR = (
@@ -81,9 +82,7 @@ def as_line(text: str) -> str:
 
 def words_of(text: str) -> list[str]:
     """The words in lower case and without accents, for comparing titles and names."""
-    if not text.isascii():
-        text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
-    return _WORD.findall(text.lower())
+    return _WORD.findall(without_accents(text).lower())
 
 
 def title_key(line: str) -> str:

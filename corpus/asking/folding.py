@@ -5,8 +5,8 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d"})
+from cleaners.accents import PLAIN_LETTERS, without_accents
+
 _SIGNS = str.maketrans(
     {
         **dict.fromkeys("‘’‚‛‹›′`´", "'"),
@@ -40,10 +40,9 @@ def cut_up(text: str) -> tuple[list[str], list[str]]:
 def unaccented(word: str) -> str:
     if word.isascii():
         return word
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", word))
     return "".join(
-        letter.lower().translate(_LETTERS).capitalize() if letter.isupper() else letter
-        for letter in plain.translate(_LETTERS)
+        letter.lower().translate(PLAIN_LETTERS).capitalize() if letter.isupper() else letter
+        for letter in without_accents(word).translate(PLAIN_LETTERS)
     )
 
 

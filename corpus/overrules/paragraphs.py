@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from cleaners.errors import CurationError
 from cleaners.overrules import overrules, reason_for
 from cleaners.settings import CleanSettings, Rule
+from corpus.asking.plurals import counted
 from corpus.cleaning import holds
 from corpus.overrules.draft import Draft
 from corpus.report.proof import Line
@@ -174,7 +175,7 @@ def _outcome(
             "The same text stands elsewhere in the book, and a rule would change that too. "
             "Choose one paragraph to change all that are like it."
         )
-    said = f"{'Keeping' if keep else 'Cutting'} {done:,} paragraph{'s' * (done != 1)}"
+    said = f"{'Keeping' if keep else 'Cutting'} {counted(done, 'paragraph')}"
     if twins := len(astray) - left:
         said += f", and {twins:,} more with the same text"
     return said + (f"; {left:,} left, whose text stands elsewhere too." if left else ".")

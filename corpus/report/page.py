@@ -6,6 +6,7 @@ from pathlib import Path
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from corpus.asking.audit import quick_audit
+from corpus.asking.plurals import counted
 from corpus.report.figures import MOST_ROWS, figures
 from training.events import count, duration
 
@@ -23,7 +24,7 @@ def templates(*packages: str) -> Environment:
     environment.filters |= {
         "number": "{:,}".format,
         "percent": lambda share: f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}",
-        "of": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
+        "of": counted,
         "roughly": count,
         "duration": duration,
     }

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cleaners.typography import lay_out, lay_out_all
+from cleaners.typography import lay_out_all
 
 EDITIONS = [
     ("“’Tis the boys’ turn—isn’t it?”", "\"'Tis the boys' turn--isn't it?\""),
@@ -21,6 +21,10 @@ EDITIONS = [
     ("« Bonjour », dit-il", '"Bonjour", dit-il'),
     ("cafe\u0301 and gar\xad\nden", "café and garden"),
 ]
+
+
+def lay_out(text, keep_lines=False, **options):
+    return lay_out_all([text], [keep_lines], **options)[0]
 
 
 @pytest.mark.parametrize(("one", "other"), EDITIONS)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cleaners.language import FUNCTION_WORDS
 from corpus.asking.checks.survey import (
     MOST_OF_A_KIND,
     PATTERN_WORDS,
@@ -14,7 +15,6 @@ from corpus.asking.checks.survey import (
     cutting,
     pattern_of,
 )
-from corpus.asking.checks.vocabulary import function_words
 from corpus.asking.findings import Finding
 from corpus.asking.phrases import Hits
 from corpus.asking.word_index import Segment
@@ -85,7 +85,7 @@ def _forms(segment: Segment, place: int, words: int) -> list[str]:
 
 def _language(forms: list[str]) -> str:
     words = {form.lower() for form in forms}
-    clues, code = max((len(words & known), code) for code, known in function_words().items())
+    clues, code = max((len(words & known), code) for code, known in FUNCTION_WORDS.items())
     return LANGUAGES.get(code, code) if clues > CLUES // 2 else "another language, or noise"
 
 

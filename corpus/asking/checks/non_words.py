@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from cleaners.language import FUNCTION_WORDS
 from cleaners.ocr.confusions import Confusion, has_proper_case, is_spelling, swaps_vowels
 from cleaners.ocr.model import load_model
 from corpus.asking.checks.markup import SIGNS
@@ -16,7 +17,7 @@ from corpus.asking.checks.survey import (
     excluding,
     replacing,
 )
-from corpus.asking.checks.vocabulary import function_words, vocabulary
+from corpus.asking.checks.vocabulary import vocabulary
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up
 from corpus.asking.phrases import Hits
@@ -127,7 +128,7 @@ def _meant(form: str, survey: Survey) -> str | None:
 
 @cache
 def _short_words() -> frozenset[str]:
-    return frozenset().union(*function_words().values())
+    return frozenset().union(*FUNCTION_WORDS.values())
 
 
 @cache

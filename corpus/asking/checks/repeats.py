@@ -23,6 +23,7 @@ from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up
 from corpus.asking.indexing import Array, scrambled
 from corpus.asking.phrases import Hits
+from corpus.asking.plurals import counted
 from corpus.asking.word_index import Index, Segment
 
 HEAD_WORDS, HEAD_CHARACTERS = 12, 120  # at most
@@ -191,7 +192,7 @@ def _phrases(survey: Survey, spans: Spans) -> Iterator[Finding]:
         subject = " ".join(line.match.split()[: 2 * PHRASE_WORDS])
         headline = (
             f"A passage of {len(words)} words comes {survey.amount(hits.total)}, "
-            f"in {books:,} book{'s' * (books != 1)}"
+            f"in {counted(books, 'book')}"
         )
         # A rule cuts whole paragraphs, so a passage in the midst of one is taken out by itself.
         longest = max(line.match.split("\n\n"), key=len)

@@ -13,10 +13,12 @@ from typing import Any
 import duckdb
 import numpy as np
 
-from corpus.asking.checks.vocabulary import function_words, vocabulary
+from cleaners.language import FUNCTION_WORDS
+from corpus.asking.checks.vocabulary import vocabulary
 from corpus.asking.findings import Finding
 from corpus.asking.indexing import Array
 from corpus.asking.phrases import Hits, Line, Matching, Phrase, line_at
+from corpus.asking.plurals import counted
 from corpus.asking.word_index import Book, Index, Segment
 from manifests.reader import paragraph_at
 
@@ -79,7 +81,7 @@ class Survey:
 
     @cached_property
     def _short_words(self) -> dict[str, Sort]:
-        lists = dict(function_words())
+        lists = dict(FUNCTION_WORDS)
         own = lists.pop(self.language, None) or frozenset(
             form.lower() for form, _ in self.counts.most_common(100)
         )
@@ -104,7 +106,7 @@ class Survey:
             return Sort.PLAIN
         if form.isdigit():
             return Sort.NUMBER
-        if form >= "\u0370" and self.language in function_words():
+        if form >= "\u0370" and self.language in FUNCTION_WORDS:
             return Sort.FOREIGN
         return Sort.UNLISTED if self.listed and form.islower() else Sort.PLAIN
 
@@ -139,7 +141,7 @@ class Survey:
 
     def amount(self, count: int, unit: str = "time") -> str:
         about = "" if self.scale == 1 else "at least " if count < FEWEST_SCALED else "about "
-        return f"{about}{self.scaled(count):,} {unit}{'s' * (self.scaled(count) != 1)}"
+        return about + counted(self.scaled(count), unit)
 
     def finding(
         self,

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -18,12 +17,6 @@ class Vocabulary:
     listed: frozenset[str]  # empty for a language that has no lexicon
     names: frozenset[str]  # nearly always written with a capital
     shares: dict[str, float]  # of a proofread book's words
-
-
-@cache
-def function_words() -> dict[str, frozenset[str]]:
-    lists = tomllib.loads(files("cleaners").joinpath("function_words.toml").read_text("utf-8"))
-    return {code: frozenset(words.split()) for code, words in lists.items()}
 
 
 @cache
