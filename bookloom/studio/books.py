@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
-from bookloom.studio.desk import AtDesk, Desk, Done, Review
+from bookloom.studio.desk import AtDesk, Desk, Done, link
 from cleaners.errors import CurationError
 from corpus.overrules import paragraphs, pending
 from corpus.overrules.draft import Draft
+from corpus.overrules.review import Review
 from corpus.report.proof import Proof
 from corpus.report.suspects import Listed
 
@@ -69,14 +70,14 @@ def read(desk: AtDesk, id: str) -> Response:
 @router.post("/api/include")
 def include(desk: AtDesk, on: OnBook) -> Done:
     review = desk.review()
-    book = review.book(on.book)
+    book = _find(review, on.book)
     undo = desk.edit(lambda draft: pending.include(draft, book, review.built))
     return _decided(desk, book, on, f"Included “{book.title:.60}”.", undo)
 
 
 @router.post("/api/exclude")
 def exclude(desk: AtDesk, on: OnBook) -> Done:
-    book = desk.review().book(on.book)
+    book = _find(desk.review(), on.book)
     reason = " ".join(on.text.split()) or pending.usual_reason(book)
     undo = desk.edit(lambda draft: draft.exclude(book.book_id, book.shelf, reason, book.title))
     return _decided(desk, book, on, f"Excluded “{book.title:.60}”.", undo)
@@ -86,13 +87,15 @@ def exclude(desk: AtDesk, on: OnBook) -> Done:
 def check(desk: AtDesk, on: OnBook) -> Done:
     """In the list, a second press takes the mark off."""
     review = desk.review()
-    book = review.book(on.book)
+    book = _find(review, on.book)
     if on.seen or not review.checked.holds(book):
         still = " It stays out until it is included." * (book.status == "review")
         message, mark = f"Checked “{book.title:.60}”.{still * (not review.fate(book))}", True
     else:
         message, mark = f"“{book.title:.60}” is to be checked again.", False
-    return desk.done(message, _mark(review, book, mark), review.after(book) if on.seen else None)
+    return desk.done(
+        message, _mark(review, book, mark), _next_page(review, book) if on.seen else None
+    )
 
 
 @router.post("/api/overrule")
@@ -100,7 +103,7 @@ def overrule(desk: AtDesk, on: OnText) -> Done:
     review = desk.review()
     if on.build != review.build.name:
         raise CurationError("There is a newer build than this page shows. Reload it.")
-    book = review.book(on.book)
+    book = _find(review, on.book)
     if not review.built.shelves[book.shelf].clean:
         raise CurationError(
             f'Shelf "{book.shelf}" has `clean = false`, so its books are taken whole or not at all.'
@@ -118,9 +121,20 @@ def overrule(desk: AtDesk, on: OnText) -> Done:
     return desk.done(said[0], undo)
 
 
+def _find(review: Review, book_id: str) -> Listed:
+    if book_id not in review.books:
+        raise HTTPException(404, f"This build has no book {book_id}")
+    return review.books[book_id]
+
+
+def _next_page(review: Review, book: Listed) -> str:
+    following = review.after(book)
+    return link("/book", id=following.book_id) if following else "/pending"
+
+
 def _book_page(desk: Desk, name: str, book_id: str) -> Response:
     review = desk.review()
-    book, proof = review.book(book_id), _proof(review.build, book_id)
+    book, proof = _find(review, book_id), _proof(review.build, book_id)
     order = [other for other in review.books.values() if other.in_play == book.in_play]
     at = order.index(book)
     turned = paragraphs.turned(book_id, proof.lines, review.built.clean, review.recipe.clean)
@@ -152,4 +166,4 @@ def _decided(desk: Desk, book: Listed, on: OnBook, message: str, undo: Callable[
         return desk.done(message, undo)
     review = desk.review()
     unmark = _mark(review, book, True)
-    return desk.done(message, lambda: [step() for step in (undo, unmark)], review.after(book))
+    return desk.done(message, lambda: [step() for step in (undo, unmark)], _next_page(review, book))

@@ -7,10 +7,11 @@ from typing import Annotated
 from fastapi import APIRouter, Body, HTTPException, Response
 from fastapi.responses import FileResponse
 
-from bookloom.studio.desk import AtDesk, Done, sampled_audit
+from bookloom.studio.desk import AtDesk, Done
 from cleaners.errors import CurationError
 from corpus.asking.audit import audit
 from corpus.overrules.pending import is_mended, take_back
+from corpus.overrules.review import sampled_audit
 from corpus.recipe import load_recipe
 from corpus.report.figures import figures
 

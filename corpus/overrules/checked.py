@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from corpus.report.suspects import Listed
 from corpus.workspace import Workspace
-from training.conversation.rows import append_rows, read_appended
+from training.conversation.logs import append_rows, read_appended
 
 FORMAT = 1
 

@@ -10,8 +10,8 @@ from uuid import uuid4
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from training.conversation.logs import append_rows, read_appended
 from training.conversation.messages import Messages, tidy
-from training.conversation.rows import append_rows, read_appended
 from training.conversation.template import as_read
 from training.errors import TrainingError
 

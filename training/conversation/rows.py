@@ -1,13 +1,10 @@
-"""Rows of JSON: read from files as people save them, and appended so that none is ever lost."""
+"""Text and rows of JSON, read from files as people save them."""
 
 import json
-import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock
 
 from training.errors import TrainingError
 
@@ -45,37 +42,3 @@ def parse_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:
             if not isinstance(row, dict):
                 raise TrainingError(f"{place}: each row must be a JSON object, in braces.")
             yield place, {key.strip().lower(): field for key, field in row.items()}
-
-
-def append_rows(path: Path, *rows: Mapping[str, Any]) -> None:
-    """Returns once the rows are on the disk. Any number of threads and processes may call it."""
-    lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")), path.open("a+b") as log:
-        # A line that a crash or a full disk cut short must not swallow the next one.
-        log.seek(max(0, log.tell() - 1))
-        torn = log.read(1) not in (b"", b"\n")
-        log.write(b"\n" * torn + lines.encode(errors="replace"))
-        log.flush()
-        os.fsync(log.fileno())
-    for folder in (path.parent, path.parent.parent):  # a new file's name is in its folder
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def read_appended(path: Path) -> tuple[list[Row], list[int]]:
-    """The rows that `append_rows` wrote, and the numbers of the lines that are not whole rows."""
-    rows, torn = [], []
-    for number, line in enumerate(path.read_bytes().splitlines() if path.exists() else [], 1):
-        try:
-            row = json.loads(line)
-        except ValueError:
-            row = None
-        if isinstance(row, dict):
-            rows.append(row)
-        elif line.strip():
-            torn.append(number)
-    return rows, torn

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from training.conversation.rows import append_rows, read_appended
+from training.conversation.logs import append_rows, read_appended
 from training.errors import TrainingError
 from training.probing.results import Probe
 

@@ -1,7 +1,7 @@
 """Tuning: from a checkpoint and conversations to a finished run, starting or resuming."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from torch import Tensor
@@ -13,50 +13,23 @@ from training.conversation.template import Template, as_read
 from training.devices import Hardware
 from training.errors import TrainingError
 from training.events import Notice, Report, Summary
-from training.plans import NOMINAL_FLOPS, Plan, Shape, choose_shape, choose_size, make_plan
+from training.plans import Plan, Shape, choose_shape, choose_size
 from training.runs import Record, Run, parse_reference
 from training.sampling import load_writer
-from training.settings import TrainSettings
 from training.tokenizer import Tokenizer, train_tokenizer
+from training.tuning.budgets import DEFAULT_MINUTES, affordable_tokens, plan_tuning
 from training.tuning.courses import make_course
 from training.tuning.dialogues import Dialogue, graded_dialogues
 from training.tuning.dpo import Preferring
-from training.tuning.examples import TRAIN, dump_examples, read_examples
+from training.tuning.examples import dump_examples, read_examples
 from training.tuning.jobs import Job, plan_job, refuse_synthetic
 from training.tuning.lessons import Lesson, preferred, supervised
 from training.tuning.mined import mined_dialogues
 from training.tuning.settings import TuneSettings, Tuning
 from training.tuning.weighing import describe_shares
 
-# With no budget given, a run ends after this long or after its epochs, whichever comes first.
-DEFAULT_MINUTES = {"cpu": 3.0, "mps": 15.0, "cuda": 15.0}
-REPLY_SHARE = 0.45  # of the tokens that a step reads, in mined conversations
-SLOW_MACHINE = 0.25  # of the nominal speed: two old cores, or a busy laptop
-DPO_BATCH = 16
 # From scratch, the context grows until this share of the conversations fit in it whole.
 FITTING_SHARE, LONGEST_CONTEXT = 0.9, 1024
-
-
-@dataclass(frozen=True)
-class Habit:
-    """What a kind of tuning does unless told otherwise."""
-
-    epochs: int
-    most_epochs: int
-    """Little data gets more epochs, up to this many, until the run has `fewest_tokens`."""
-    fewest_tokens: int
-    learning_rate: float | None = None
-    embedding_rate: float | None = None
-    """None is pretraining's."""
-
-
-SUPERVISED = Habit(
-    epochs=2, most_epochs=8, fewest_tokens=50_000, learning_rate=0.003, embedding_rate=0.005
-)
-FROM_SCRATCH = Habit(epochs=5, most_epochs=60, fewest_tokens=200_000)
-DPO = Habit(
-    epochs=1, most_epochs=4, fewest_tokens=10_000, learning_rate=0.0005, embedding_rate=0.0005
-)
 
 
 def tune(
@@ -140,11 +113,11 @@ def _prepare(job: Job, hardware: Hardware, report: Report) -> Setup:
             )
         lesson = preferred(preferences(job.grades), template, shape.context, settings)
     else:
-        affordable = _affordable(common, shape, hardware.kind)
+        affordable = affordable_tokens(common, shape, hardware.kind)
         lesson = supervised(_dialogues(job, shape), template, shape.context, settings, affordable)
     _describe(lesson, settings, report)
 
-    plan = _plan(settings, common, size, shape, lesson, hardware.kind)
+    plan = plan_tuning(settings, common, size, shape, lesson, hardware.kind)
     record = _record(job, parent, plan, lesson)
     prompts = lesson.prompts | (trained_prompts(parent.run.folder) if parent else set())
     files = {
@@ -178,40 +151,6 @@ def _describe(lesson: Lesson, settings: TuneSettings, report: Report) -> None:
         report(Notice(f"Weights take {describe_shares(lesson.tags)} of the tokens"))
     if not lesson.held_out:
         report(Notice(f"Too few {unit} to hold any out: validation is on those trained on"))
-
-
-def _affordable(common: TrainSettings, shape: Shape, device: str) -> float:
-    """The reply tokens that a run can count on. A fast machine gets through more by the clock."""
-    speed = REPLY_SHARE * SLOW_MACHINE * NOMINAL_FLOPS[device] / shape.flops_per_token
-    return min(common.tokens or math.inf, 60 * speed * (common.minutes or math.inf))
-
-
-def _plan(
-    settings: TuneSettings,
-    common: TrainSettings,
-    size: str,
-    shape: Shape,
-    lesson: Lesson,
-    device: str,
-) -> Plan:
-    habit = DPO if settings.dpo else FROM_SCRATCH if settings.from_scratch else SUPERVISED
-    epoch = lesson.epoch_tokens
-    tokens = max(habit.epochs * epoch, min(habit.most_epochs * epoch, habit.fewest_tokens))
-    tokens = settings.tokens or math.ceil((settings.epochs or 0) * epoch) or tokens
-    defaults: dict[str, object] = {
-        "learning_rate": habit.learning_rate,
-        "embedding_rate": habit.embedding_rate,
-        "evaluations": 3,
-        "start_from": common.start_from,
-    }
-    if settings.dpo:
-        pairs = int((lesson.parts[TRAIN].weights[::2] > 0).sum())
-        defaults |= {"batch": min(DPO_BATCH, 2 ** pairs.bit_length()), "dropout": 0.0}
-    # The batch and the warm-up suit the length that the run can count on, not its ceiling.
-    expected = math.ceil(min(tokens, _affordable(common, shape, device)))
-    sized = settings.training(**defaults).override({"tokens": expected})
-    plan = make_plan(sized, size, shape, epoch, device)
-    return replace(plan, tokens=tokens, minutes=common.minutes)
 
 
 def _record(job: Job, parent: Parent | None, plan: Plan, lesson: Lesson) -> Record:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from corpus.asking.checks.survey import MOST_OF_A_KIND, Sort, Survey, excluding
+from corpus.asking.checks.mends import excluding
+from corpus.asking.checks.survey import MOST_OF_A_KIND, Sort, Survey
 from corpus.asking.findings import Finding
 from corpus.asking.indexing import Array
 from corpus.asking.phrases import Hits, Line

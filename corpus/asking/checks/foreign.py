@@ -7,14 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cleaners.language import FUNCTION_WORDS
-from corpus.asking.checks.survey import (
-    MOST_OF_A_KIND,
-    PATTERN_WORDS,
-    Sort,
-    Survey,
-    cutting,
-    pattern_of,
-)
+from corpus.asking.checks.mends import PATTERN_WORDS, cutting, pattern_of
+from corpus.asking.checks.survey import MOST_OF_A_KIND, Sort, Survey
 from corpus.asking.findings import Finding
 from corpus.asking.phrases import Hits
 from corpus.asking.word_index import Segment

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from corpus.asking.checks.survey import WITHIN, Survey, cutting, pattern_of, replacing
+from corpus.asking.checks.mends import cutting, pattern_of, replacing
+from corpus.asking.checks.survey import WITHIN, Survey
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up
 from corpus.asking.phrases import USUAL

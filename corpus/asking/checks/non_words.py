@@ -9,14 +9,8 @@ from cleaners.language import FUNCTION_WORDS
 from cleaners.ocr.confusions import Confusion, has_proper_case, is_spelling, swaps_vowels
 from cleaners.ocr.model import load_model
 from corpus.asking.checks.markup import SIGNS
-from corpus.asking.checks.survey import (
-    MOST_OF_A_KIND,
-    WITHIN,
-    Survey,
-    cutting,
-    excluding,
-    replacing,
-)
+from corpus.asking.checks.mends import cutting, excluding, replacing
+from corpus.asking.checks.survey import MOST_OF_A_KIND, WITHIN, Survey
 from corpus.asking.checks.vocabulary import vocabulary
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up

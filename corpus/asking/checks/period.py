@@ -7,7 +7,8 @@ from importlib.resources import files
 
 import numpy as np
 
-from corpus.asking.checks.survey import Survey, cutting
+from corpus.asking.checks.mends import cutting
+from corpus.asking.checks.survey import Survey
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up, fold_word
 from corpus.asking.indexing import Array

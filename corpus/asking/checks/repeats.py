@@ -10,15 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpus.asking.checks.survey import (
-    MOST_OF_A_KIND,
-    PATTERN_WORDS,
-    Sort,
-    Survey,
-    cutting,
-    pattern_of,
-    replacing,
-)
+from corpus.asking.checks.mends import PATTERN_WORDS, cutting, pattern_of, replacing
+from corpus.asking.checks.survey import MOST_OF_A_KIND, Sort, Survey
 from corpus.asking.findings import Finding
 from corpus.asking.folding import cut_up
 from corpus.asking.indexing import Array, scrambled

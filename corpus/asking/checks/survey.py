@@ -2,9 +2,8 @@
 
 import json
 import math
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -14,18 +13,18 @@ import duckdb
 import numpy as np
 
 from cleaners.language import FUNCTION_WORDS
+from corpus.asking.checks.mends import table
 from corpus.asking.checks.vocabulary import vocabulary
 from corpus.asking.findings import Finding
 from corpus.asking.indexing import Array
 from corpus.asking.phrases import Hits, Line, Matching, Phrase, line_at
 from corpus.asking.plurals import counted
-from corpus.asking.word_index import Book, Index, Segment
+from corpus.asking.word_index import Index, Segment
 from manifests.reader import paragraph_at
 
 MOST_OF_A_KIND = 8
 MOST_BOOKS = 5  # named for a finding
 FEWEST_SCALED = 10
-PATTERN_WORDS = 8  # enough to tell a paragraph from the others of its book
 EXACTLY = Matching(fold=False, case=True)
 WITHIN = Matching(fold=False, case=True, inside=True)
 
@@ -170,37 +169,3 @@ class Survey:
         score = round(gravity + math.log10(count), 2)
         book_count = int(np.count_nonzero(hits.by_book))
         return Finding(kind, subject, headline, count, score, book_count, books, example, mend)
-
-
-def table(heading: str, /, **keys: object) -> str:
-    """Lines of a recipe. Keys with no value are left out."""
-    return "\n".join([f"[{heading}]", *(f"{k} = {_toml(v)}" for k, v in keys.items() if v)])
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
-    if isinstance(value, str) and "\\" in value and "'" not in value and value.isprintable():
-        return f"'{value}'"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
-def replacing(replacements: Mapping[str, str]) -> str:
-    lines = (f"{_toml(old)} = {_toml(new)}" for old, new in replacements.items())
-    return "\n".join(["[clean.repair.replace]", *lines])
-
-
-def cutting(pattern: str, book: str | None = None, through: str | None = None) -> str:
-    return table("[clean.rule]", book=book, cut=pattern, through=through)
-
-
-def excluding(books: Iterable[Book], reason: str) -> str:
-    shelves: dict[str, dict[str, str]] = {}
-    for book in books:
-        shelves.setdefault(book.shelf, {})[book.book_id] = reason
-    return "\n\n".join(table("[shelf]", name=name, exclude=ids) for name, ids in shelves.items())
-
-
-def pattern_of(words: Sequence[str]) -> str:
-    """These words in turn, however the cleaners set the marks between them."""
-    return r"\W+".join(r"\d+" if word.isdigit() else re.escape(word) for word in words)
