@@ -1,4 +1,6 @@
-from urllib.parse import urlencode
+import html
+import re
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 import requests
@@ -220,3 +222,18 @@ def test_every_page_of_an_empty_workspace_says_what_to_do(tmp_path, serve):
     commands = {"": "build", "books": "build", "runs": "pretrain", "grade": "tune", "vote": "probe"}
     for path, command in commands.items():
         assert f"bookloom {command}" in requests.get(f"{url}/{path}").text
+
+
+def test_checking_leads_through_each_waiting_book_to_pending(studio, workspace):
+    listed = requests.get(f"{studio}/books").text
+    page, seen = html.unescape(re.search(r'/book\?id=[^"]+', listed)[0]), []
+    while page != "/pending":
+        seen += parse_qs(urlsplit(page).query)["id"]
+        assert requests.get(studio + page).status_code == 200
+        done = requests.post(f"{studio}/api/check", json={"book": seen[-1], "seen": True})
+        page = done.json()["go"]
+        assert len(seen) == len(set(seen))
+    waiting = "SELECT book_id FROM books WHERE status IN ('kept', 'review')"
+    assert set(seen) == {book_id for (book_id,) in query(workspace.build(), waiting).rows}
+    for path in ("/", "/audit", "/pending", "/search?q=goose"):
+        assert requests.get(studio + path).status_code == 200
