@@ -186,8 +186,9 @@ def _first_weights(parent: Parent, tokenizer: Tokenizer) -> dict[str, Tensor]:
 
     So each role starts as that mark, and the stop token as the end of a paragraph.
     """
-    if not parent.record.converses:
-        template, embedding = Template(tokenizer), parent.weights["embedding"]
-        embedding[list(template.roles.values())] = embedding[tokenizer.encode('"')[0]].clone()
-        embedding[template.end] = embedding[tokenizer.encode("\n")[0]].clone()
+    template = Template(tokenizer)
+    for name, rows in parent.weights.items():
+        if name in ("embedding", "untied_head") and not parent.record.converses:
+            rows[list(template.roles.values())] = rows[tokenizer.encode('"')[0]].clone()
+            rows[template.end] = rows[tokenizer.encode("\n")[0]].clone()
     return parent.weights

@@ -3,11 +3,15 @@ import torch
 
 from training.batches import CONVERSATIONS
 from training.checkpoints import read_weights
+from training.conduct import read_parent
 from training.conversation.messages import Message
 from training.conversation.replies import ReplySettings, load_speaker
 from training.conversation.seen import trained_prompts
+from training.conversation.template import Template
 from training.errors import TrainingError
 from training.model_card import model_card
+from training.settings import TrainSettings
+from training.tuning.tune import _first_weights
 
 TALK = [("she wrote a letter", "to her sister"), ("the pale count", "crept down")]
 
@@ -132,3 +136,12 @@ def test_the_anneal_mixes_in_conversations_by_their_weights(trained, based):
     based.mine(["wolves", "howled"])
     trained.train("broken", **settings)
     assert same_weights(run, based.run("broken"))
+
+
+def test_an_untied_head_also_starts_the_stop_token_as_a_line_break(space):
+    space.train(tied=False)
+    parent = read_parent(space.folder / "runs", "run", TrainSettings())
+    tokenizer = parent.run.tokenizer()
+    weights, end = _first_weights(parent, tokenizer), Template(tokenizer).end
+    for rows in (weights["embedding"], weights["untied_head"]):
+        assert rows[end].equal(rows[tokenizer.encode("\n")[0]])
