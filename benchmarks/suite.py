@@ -80,8 +80,8 @@ def time_builds(folder: Path, books: Sequence[Path], up: psutil.Process) -> tupl
     """Gives a line about the cold build, and its megabytes a CPU second."""
     authors = -(-len(books) // BOOKS_AN_AUTHOR)
     size = sum(book.stat().st_size for book in books[: (authors - 1) * BOOKS_AN_AUTHOR]) / 1e6
-    importing = "import prefect.main; from prefect import flow, task"
-    start_up = measure("importing Prefect", folder, sys.executable, "-c", importing).cpu
+    empty_flow = "from prefect import flow, task; flow(lambda: task(lambda: None)())()"
+    start_up = measure("an empty Prefect flow", folder, sys.executable, "-c", empty_flow).cpu
     before = cpu(up)
     cold = measure(f"`build`, cold, {size:,.0f} MB", folder, BOOKLOOM, "build")
     serving = cpu(up) - before
@@ -97,7 +97,7 @@ def time_commands(folder: Path, book: Path) -> None:
     first = min((folder / "builds").iterdir(), key=lambda build: build.stat().st_mtime).name
     (folder / "rows.jsonl").write_text(json.dumps({"text": book.read_text("utf-8")}))
     (folder / "prompts.txt").write_text("Hello\nGood morning.\nWho are you?\n")
-    small = ("--size", "tiny", "--tokens", "20k")
+    small = ("--size", "tiny", "--tokens", "20k", "--set", "val_tokens=2k")
     commands: list[tuple[str, Sequence[object]]] = [
         ("", ["--help"]),
         ("", ["init", "new"]),

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import re
 import sys
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ def show(
 ) -> None:
     if form is Format.JSON:
         objects = [dict(zip(_distinct(columns), row, strict=True)) for row in rows]
-        print(json.dumps(objects, default=_as_json, ensure_ascii=False))
+        print(json.dumps(_finite(objects), default=_as_json, ensure_ascii=False))
     elif form is Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerows([_as_cell(value) for value in row] for row in (columns, *rows))
@@ -67,6 +68,15 @@ def _distinct(columns: Sequence[str]) -> list[str]:
         f"{name}_{earlier}" if (earlier := columns[:n].count(name)) else name
         for n, name in enumerate(columns)
     ]
+
+
+def _finite(value: object) -> object:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _as_json(value: object) -> object:

@@ -20,7 +20,6 @@ from corpus.duplicates import Deduplicated
 from corpus.fingerprint import code_hash, digest, library_versions
 from corpus.ledger import Record
 from corpus.recipe import Recipe
-from corpus.report.page import write_report
 from corpus.splits import assign_splits, work_of
 from corpus.summary import Summary, funnel, needing_attention
 from corpus.workspace import Workspace
@@ -42,6 +41,8 @@ def assemble(
     books: Deduplicated, recipe: Recipe, workspace: Workspace, build: str, run_id: str | None
 ) -> None:
     """Writes `builds/<id>`, which appears whole or not at all."""
+    from corpus.report.page import write_report  # slow to import, and most builds are not new
+
     splits = assign_splits(books, recipe)
     with _draft(workspace.builds / build) as folder:
         files = CorpusFiles(folder, splits, recipe.split.val)

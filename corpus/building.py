@@ -41,7 +41,7 @@ class Build:
     @contextmanager
     def lock(self, say: Callable[[str], None]) -> Iterator[None]:
         """One build at a time in a workspace. The system frees the lock however a build ends."""
-        lock = FileLock(self.workspace.cache / "build.lock")
+        lock = FileLock(self.workspace.build_lock)
         try:
             held = lock.acquire(timeout=0)
         except Timeout:

@@ -17,7 +17,8 @@ from typing import Any
 
 import polars as pl
 
-from cleaners.book import Book, CleanBook, Verdict
+from cleaners.book import Book, CleanBook, Kind, Verdict
+from cleaners.collector import collector_paused
 from cleaners.errors import CurationError
 from cleaners.pipeline import clean_book, verbatim_book
 from cleaners.settings import CleanSettings
@@ -31,6 +32,7 @@ from sources.settings import Shelf
 from sources.store import DamagedCacheError, Store, write_whole
 
 _FILES = ("books.json", "paragraphs.parquet", "edits.parquet", "runs.parquet")
+_KIND_NAMES = {kind: kind.value for kind in Kind}  # Polars is slow to take an enum
 PARAGRAPHS = pl.Schema(
     {
         "part": pl.Int32(),
@@ -122,6 +124,7 @@ def part_id(source_id: str, part: str) -> str:
     return f"{source_id}#{part}" if part else source_id
 
 
+@collector_paused()
 def run_job(job: Job) -> None:
     """Fills the job's cache entry. A file that cannot be read is a result too."""
     if job.code != code_hash():
@@ -210,7 +213,7 @@ def _paragraph_columns(part: int, cleaned: CleanBook) -> dict[str, Iterable[obje
     return {
         "part": [part] * len(paragraphs),
         "n": map(attrgetter("n"), paragraphs),
-        "kind": cleaned.kinds,
+        "kind": map(_KIND_NAMES.__getitem__, cleaned.kinds),
         "kept": cleaned.kept,
         "reason": cleaned.reasons,
         "text": cleaned.texts,

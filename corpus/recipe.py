@@ -12,10 +12,10 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from pydantic_core import ErrorDetails
 
 from cleaners.errors import CurationError
-from cleaners.settings import CleanSettings, Settings
+from cleaners.settings import BookId, CleanSettings, Settings
 from corpus.workspace import Workspace
 from sources.plain_text import decode
-from sources.settings import BookId, GutenbergSettings, OneOrMore, Shelf, Text
+from sources.settings import GutenbergSettings, OneOrMore, Shelf, Text
 from training.settings import TrainSettings
 from training.tuning.settings import TuneSettings
 

@@ -29,6 +29,10 @@ class Workspace:
         return self.root / "cache"
 
     @property
+    def build_lock(self) -> Path:
+        return self.cache / "build.lock"
+
+    @property
     def builds(self) -> Path:
         return self.root / "builds"
 

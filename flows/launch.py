@@ -1,12 +1,14 @@
 """Running flows from the command line. Imports prefect only once its settings are in place."""
 
+import gc
 import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 
+from cleaners.collector import collector_paused
 from corpus.workspace import Workspace
 from flows.server import any_server, lasting_server
 from training.errors import TrainingError
@@ -32,10 +34,15 @@ def require_training() -> None:
 @contextmanager
 def orchestration(workspace: Workspace) -> Iterator[None]:
     """Flows called within are recorded whole by the workspace's server, lasting or temporary."""
-    with any_server(workspace) as url:
-        import httpx
+    with ExitStack() as stack:
+        # Importing Prefect makes a great many lasting objects, which the collector need never see.
+        with collector_paused():
+            url = stack.enter_context(any_server(workspace))
+            import httpx
 
-        from flows.stages import wait_for_records
+            from flows.stages import wait_for_records
+
+            gc.freeze()
 
         if url:
             print(f"Watch it at {url}/runs", flush=True)

@@ -12,6 +12,7 @@ from prefect import get_client
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact
 from prefect.client.schemas.actions import ArtifactUpdate
 
+BAR_SECONDS = 2
 QUIET_SECONDS = 300  # asking a server that has gone takes seconds, so it is not asked at each step
 
 
@@ -41,10 +42,13 @@ class _Artifact:
 class Bar(_Artifact):
     def __init__(self, key: str, description: str) -> None:
         super().__init__(partial(create_progress_artifact, key=key, description=description))
+        self._next_showing = 0.0
         self.show(0.0)
 
     def show(self, share: float) -> None:
-        self._put(round(100 * share, 1))
+        if share >= 1 or time.monotonic() >= self._next_showing:
+            self._put(round(100 * share, 1))
+            self._next_showing = time.monotonic() + BAR_SECONDS
 
 
 class Tally(Bar):

@@ -123,7 +123,9 @@ class Names:
         self._books = books_by_heading
         self._by_surname: defaultdict[str, list[Person]] = defaultdict(list)
         for heading in books_by_heading:
-            for last_word in fold(re.split(r"[,(]", heading, maxsplit=1)[0])[-1:]:
+            surname = heading.partition(",")[0].partition("(")[0]
+            plain = surname.isascii() and surname.isalpha()  # as most are, and folding is slow
+            for last_word in [surname.lower()] if plain else fold(surname)[-1:]:
                 self._by_surname[last_word].append(Person(heading))
 
     def resolve(self, typed: str) -> Person:

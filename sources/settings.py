@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from cleaners.book import Origin
-from cleaners.settings import BookId as BookId
-from cleaners.settings import Settings
+from cleaners.settings import BookId, Settings
 
 Split = Literal["train", "val", "test"]
 

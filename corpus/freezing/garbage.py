@@ -30,7 +30,7 @@ class Garbage:
 @contextmanager
 def no_build_running(workspace: Workspace) -> Iterator[None]:
     try:
-        held = FileLock(workspace.cache / "build.lock").acquire(timeout=0)
+        held = FileLock(workspace.build_lock).acquire(timeout=0)
     except Timeout:
         raise CurationError("A build is running in this workspace. Try again after it.") from None
     with held:

@@ -140,3 +140,9 @@ def test_excluding_a_file_that_is_not_there_is_an_error(tmp_path, build_workspac
     recipe = '[[shelf]]\nname = "mine"\nfiles = "typed"\nexclude = ["file:typed/b.text"]'
     with pytest.raises(CurationError, match=r"excludes file:typed/b\.text, which is not on it"):
         build_workspace(tmp_path, recipe, {"typed/b.txt": prose(1, 200)})
+
+
+def test_json_has_null_for_what_is_not_a_number(tmp_path, library, build_workspace, run_cli):
+    workspace = build_workspace(tmp_path / "w", library.recipe())
+    result = run_cli(workspace.root, "sql", "SELECT ['nan'::DOUBLE] AS x", "--format", "json")
+    assert result.output == '[{"x": [null]}]\n'
