@@ -21,7 +21,7 @@ from bookloom import (
 )
 from bookloom.output import printable
 from cleaners.errors import CurationError
-from training.errors import TrainingError
+from training.errors import EXTRA_MODULES, NEEDS_EXTRA, TrainingError
 
 
 class Commands(TyperGroup):
@@ -32,6 +32,10 @@ class Commands(TyperGroup):
             return super().invoke(ctx)
         except (CurationError, TrainingError) as error:
             sys.exit(f"Error: {printable(str(error))}")
+        except ModuleNotFoundError as error:
+            if error.name not in EXTRA_MODULES:
+                raise
+            sys.exit(f"Error: {NEEDS_EXTRA}")
         except BrokenPipeError:
             os._exit(128 + signal.SIGPIPE)  # as when piped into `head`
         except OSError as error:

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from cleaners.collector import collector_paused
 from corpus.workspace import Workspace
 from flows.server import any_server, lasting_server
-from training.errors import TrainingError
+from training.errors import EXTRA_MODULES, NEEDS_EXTRA, TrainingError
 
 _SERVER_GONE = (
     "Error: The Prefect server went away, so its record of this run is not whole. Nothing else is "
@@ -20,15 +20,12 @@ _SERVER_GONE = (
 
 
 def can_train() -> bool:
-    return all(map(find_spec, ("torch", "safetensors", "sentencepiece")))
+    return all(map(find_spec, EXTRA_MODULES))
 
 
 def require_training() -> None:
     if not can_train():
-        raise TrainingError(
-            "Training needs the `train` extra. In bookloom's folder, with its environment active, "
-            'run: pip install ".[train]"'
-        )
+        raise TrainingError(NEEDS_EXTRA)
 
 
 @contextmanager

@@ -3,3 +3,10 @@
 
 class TrainingError(Exception):
     """Its message names the cause and the mend, and is shown without a traceback."""
+
+
+EXTRA_MODULES = ("torch", "safetensors", "sentencepiece", "gguf")
+NEEDS_EXTRA = (
+    "Models need the `train` extra. In bookloom's folder, with its environment active, "
+    'run: pip install ".[train]"'
+)

@@ -5,8 +5,6 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-import sentencepiece
-
 from training.errors import TrainingError
 
 # Control symbols never match inside ordinary text, so a book cannot forge a chat role.
@@ -23,6 +21,8 @@ LINE_CHARACTERS = 4096
 
 class Tokenizer:
     def __init__(self, model: bytes) -> None:
+        import sentencepiece  # here, so that a run's records can be read without the `train` extra
+
         self.model = model
         self.digest = hashlib.sha256(model).hexdigest()
         self.processor = sentencepiece.SentencePieceProcessor(model_proto=model)
@@ -63,6 +63,8 @@ def _join(parts: Iterable[Sequence[int]], between: Sequence[int]) -> list[int]:
 
 def train_tokenizer(texts: Iterable[str], total_bytes: int, kind: str, vocab: int) -> Tokenizer:
     """Learn at most `vocab` pieces, from lines spread evenly over the texts."""
+    import sentencepiece
+
     lines = list(islice(_lines(texts), 0, None, total_bytes // SAMPLE_BYTES + 1))
     model = io.BytesIO()
     try:
