@@ -17,7 +17,7 @@ _QUERIES = {
         "SELECT book_id, title, status, reason, left(raw_sha256, 8) AS source FROM books"
     ),
     "Every mended word, and where it stands in its source": (
-        "SELECT book_id, n, before, after, rule, source_start FROM edits WHERE confidence < 1"
+        "SELECT book_id, n, before, after, rule, source_start FROM edits WHERE rule LIKE 'ocr%'"
     ),
 }
 

@@ -8,7 +8,7 @@ main()
 """
 
 
-@pytest.mark.parametrize("command", [["pretrain"], ["sample", "first"]])
+@pytest.mark.parametrize("command", [["pretrain"], ["check-device"]])
 def test_without_the_train_extra_a_command_says_what_to_install(tmp_path, run_cli, start, command):
     run_cli(tmp_path, "init")
     process = start("python", "-c", WITHOUT, "torch sentencepiece", *command, cwd=tmp_path)
