@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from bookloom.output import Format, FormatOption, show
+from cleaners.collector import collector_paused
 from corpus.workspace import Workspace
 
 app = typer.Typer()
@@ -54,13 +55,11 @@ def plan(
     """Show books and estimated size by author. Downloads only the catalog."""
     from dataclasses import astuple, fields
 
-    from corpus import planning
-    from corpus.building import Build
+    with collector_paused():
+        from corpus import planning
 
-    build = Build(Path(), refresh=refresh)
-    shares = planning.plan(build)
+        shares = planning.plan(Workspace.at(), refresh)
     show([field.name for field in fields(planning.Share)], list(map(astuple, shares)), form)
-    build.require_books()
     if form is Format.TABLE:
         print(f"\n{planning.total(shares)}")
 

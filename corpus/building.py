@@ -13,14 +13,14 @@ from corpus import assembly
 from corpus.cleaning import Job, run_job
 from corpus.duplicates import Deduplicated, deduplicate
 from corpus.freezing.lock import Lock, record_sources
-from corpus.ledger import Record, draw_up, nothing_kept
+from corpus.ledger import Record, draw_up
 from corpus.recipe import load_recipe
+from corpus.selecting import select_sources
 from corpus.summary import Summary
 from corpus.workspace import Workspace
 from sources.candidate import Candidate, book_order
-from sources.files import select_files, take_in
+from sources.files import take_in
 from sources.gutenberg import Gutenberg
-from sources.selection import select_from_catalog
 from sources.store import Store
 
 # Prefect's server, not the work, limits the number of tasks.
@@ -52,20 +52,13 @@ class Build:
 
     def select(self) -> list[slice]:
         """Finds every source that the recipe asks for, and gives batches of them."""
-        locked = self._locked
-        sources = locked.select(self.recipe, self.workspace) if locked else self._selected()
+        if self._locked:
+            sources = self._locked.select(self.recipe, self.workspace)
+        else:
+            sources = select_sources(self.recipe, self.workspace, self.gutenberg)
         self.sources = sorted(sources, key=lambda source: book_order(source.book_id))
         size = max(SMALLEST_BATCH, -(-len(sources) // MOST_BATCHES))
         return [slice(at, min(at + size, len(sources))) for at in range(0, len(sources), size)]
-
-    def require_books(self) -> None:
-        if not self.sources:
-            raise CurationError(
-                "The recipe selects no books: the catalog has none that are by its authors "
-                "and within its shelves' limits."
-            )
-        if all(source.verdict for source in self.sources):
-            raise nothing_kept("The recipe selects no books to keep", self.sources)
 
     def fetch(self, batch: slice) -> None:
         locked = self._locked
@@ -109,13 +102,6 @@ class Build:
         if self._locked:
             self._locked.check(folder)
         return assembly.publish(self.workspace, folder.name)
-
-    def _selected(self) -> list[Candidate]:
-        recipe, workspace = self.recipe, self.workspace
-        sources = select_files(recipe.shelf, workspace.root, workspace.outputs)
-        if shelves := [shelf for shelf in recipe.shelf if not shelf.files]:
-            sources += select_from_catalog(shelves, self.gutenberg.catalog(), recipe.language)
-        return sources
 
     def _fetched(self, source: Candidate) -> Candidate:
         if source.dropped:

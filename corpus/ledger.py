@@ -13,6 +13,7 @@ from cleaners.book import Origin, Verdict
 from cleaners.errors import CurationError
 from corpus.cleaning import Job, part_id, weightier
 from corpus.recipe import Recipe
+from corpus.selecting import nothing_kept
 from sources.candidate import Candidate
 from sources.names import Names, Person, fit
 from sources.selection import exclusion
@@ -59,12 +60,6 @@ def draw_up(sources: Sequence[Candidate], recipe: Recipe, cache: Path) -> list[R
     if not recipe.gutenberg.allow_missing:
         _check_missing(records)
     return records
-
-
-def nothing_kept(headline: str, books: Sequence[Candidate]) -> CurationError:
-    out = [f"\n  {b.book_id} {b.title}: {b.verdict.status}, {b.reason}" for b in books if b.verdict]
-    more = f"\n  and {len(out) - 8:,} more" if len(out) > 8 else ""
-    return CurationError(f"{headline}:{''.join(out[:8])}{more}")
 
 
 def _records(source: Candidate, shelf: Shelf, entry: Path) -> Iterator[Record]:

@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corpus.building import Build
+from corpus.recipe import load_recipe
+from corpus.selecting import select_sources
+from corpus.workspace import Workspace
 from sources.candidate import Candidate
+from sources.gutenberg import Gutenberg
 from sources.selection import resolve_authors
+from sources.store import Store
 
 # The catalog gives no sizes. These are the means of 208 books, mostly nineteenth-century.
 TYPICAL_BYTES = 520_000
@@ -27,22 +31,24 @@ class Share:
     words: int = 0
 
 
-def plan(build: Build) -> list[Share]:
-    build.select()
-    shelves = [shelf for shelf in build.recipe.shelf if shelf.authors and not shelf.files]
-    people = resolve_authors(shelves, build.gutenberg.catalog()) if shelves else {}
+def plan(workspace: Workspace, refresh: bool = False) -> list[Share]:
+    recipe = load_recipe(workspace.root)
+    gutenberg = Gutenberg(recipe.gutenberg, workspace.root, Store(workspace.cache), refresh)
+    sources = select_sources(recipe, workspace, gutenberg)
+    shelves = [shelf for shelf in recipe.shelf if shelf.authors and not shelf.files]
+    people = resolve_authors(shelves, gutenberg.catalog) if shelves else {}
     shares: defaultdict[str, dict[str, Share]] = defaultdict(dict)
-    for shelf in build.recipe.shelf:
+    for shelf in recipe.shelf:
         shares[shelf.name] = {p.name: Share(shelf.name, p.name) for p in people.get(shelf.name, [])}
     listed = {shelf: set(authors) for shelf, authors in shares.items()}
-    for source in build.sources:
+    for source in sources:
         names = [name for name in source.authors if name in listed[source.shelf]] or source.authors
         author = names[0] if names else "(no author)" if source.from_gutenberg else "(files)"
         share = shares[source.shelf].setdefault(author, Share(source.shelf, author))
         if source.verdict:
             share.review += source.status == "review"
             share.dropped += source.dropped
-        elif size := _size(source, build):
+        elif size := _size(source, workspace, gutenberg):
             share.books += 1
             share.megabytes = round(share.megabytes + size / 1e6, 2)
             share.words += round(size / BYTES_A_WORD)
@@ -62,9 +68,9 @@ def total(shares: Sequence[Share]) -> str:
     )
 
 
-def _size(source: Candidate, build: Build) -> int:
+def _size(source: Candidate, workspace: Workspace, gutenberg: Gutenberg) -> int:
     if not source.from_gutenberg:
-        path = build.workspace.root / source.file_name
+        path = workspace.root / source.file_name
         return path.stat().st_size if path.exists() else 0
-    known = build.gutenberg.known_size(source)
+    known = gutenberg.known_size(source)
     return TYPICAL_BYTES if known is None else known

@@ -65,7 +65,6 @@ def build_corpus(
 @stage("Select books")
 def select_books(build: Build) -> Sequence[slice]:
     batches = build.select()
-    build.require_books()
     say(f"Selected {len(build.sources):,} books and files to consider.")
     return batches
 

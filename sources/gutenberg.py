@@ -1,9 +1,11 @@
 """Fetching Gutenberg's catalog and books: their paths and their rights."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +47,7 @@ class Gutenberg:
         self._settings, self._store, self._refresh = settings, store, refresh
         self._mirrors = Mirrors(settings.mirror, base, settings.contact)
 
+    @cached_property
     def catalog(self) -> Catalog:
         record = None if self._refresh else self._store.recall("catalog")
         if record:
@@ -103,8 +106,9 @@ class Gutenberg:
             return self._store.path(sha256).stat().st_size if sha256 else 0
         if any(map(is_url, self._mirrors.locations)):
             return None
-        files = (Path(*place) for paths in book_paths(number) for place in self._places(paths))
-        return next((file.stat().st_size for file in files if file.is_file()), 0)
+        # Strings, because a Path for each name of each book would take a tenth of `plan`'s time.
+        files = ("/".join(place) for paths in book_paths(number) for place in self._places(paths))
+        return next(map(os.path.getsize, filter(os.path.isfile, files)), 0)
 
     def _download(self, number: int) -> dict[str, Any]:
         rights, unanswered = None, None

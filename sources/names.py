@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 
 from cleaners.accents import PLAIN_LETTERS, without_accents
 from cleaners.errors import CurationError
@@ -121,6 +121,7 @@ class Names:
 
     def __init__(self, books_by_heading: Mapping[str, int]) -> None:
         self._books = books_by_heading
+        self.resolve = cache(self._resolve)
         self._by_surname: defaultdict[str, list[Person]] = defaultdict(list)
         for heading in books_by_heading:
             surname = heading.partition(",")[0].partition("(")[0]
@@ -128,7 +129,7 @@ class Names:
             for last_word in [surname.lower()] if plain else fold(surname)[-1:]:
                 self._by_surname[last_word].append(Person(heading))
 
-    def resolve(self, typed: str) -> Person:
+    def _resolve(self, typed: str) -> Person:
         """The one person that a name means. An unknown or ambiguous name is an error."""
         typed = unicodedata.normalize("NFC", " ".join(typed.split()))
         if typed in self._books:

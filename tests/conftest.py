@@ -51,9 +51,7 @@ def _build_workspace(folder, recipe=None, files=None, **options):
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     build = Build(folder, **options)
     with build.lock(print):
-        batches = build.select()
-        build.require_books()
-        for batch in batches:
+        for batch in build.select():
             build.fetch(batch)
             build.clean(batch, InProcess())
         if build.take_stock():
