@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import requests
 from filelock import FileLock, Timeout
@@ -18,6 +19,7 @@ from flows.environment import isolate, listen, server_url, usual_port, write_pre
 
 START_SECONDS = 300  # a first start creates the database: 20 s of CPU, more on a busy laptop
 STOP_SECONDS = 15
+_UP_LOCK = "BOOKLOOM_UP_LOCK"
 
 
 @contextmanager
@@ -40,7 +42,20 @@ def lasting_server(workspace: Workspace, port: int | None) -> Iterator[str]:
         write_prefect_toml(workspace, port)
         (workspace.prefect_home / "url").write_text(server_url(port), encoding="utf-8")
         with _server(workspace, listener, ui=True) as url:
+            os.environ[_UP_LOCK] = claim.lock.lock_file
             yield url
+
+
+@cache
+def stop_with_up() -> None:
+    """In a run that `bookloom up` launched: stop, and so save, if that command is killed."""
+
+    def watch(path: str) -> None:
+        with FileLock(path).acquire(poll_interval=0.5):
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    if path := os.getenv(_UP_LOCK):
+        threading.Thread(target=watch, args=(path,), daemon=True).start()
 
 
 @contextmanager
