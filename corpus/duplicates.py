@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from cleaners.book import Verdict
 from corpus.ledger import Record
-from corpus.pairing import find_pairs
+from corpus.pairing import Hints, find_pairs
 from corpus.passages import Passage, Text
 from corpus.word_runs import SAMPLING
 from sources.candidate import book_order
@@ -38,7 +38,8 @@ class Overlap:
     other_share: float
     words: int
     outcome: str = "both kept"
-    worth_comparing: bool = True  # word for word: the samples hint at more than quotations
+    may_hold_piece: bool = True  # the samples hint at more than quotations
+    may_hold_it_first: bool = True  # and no better book has that piece
 
 
 class Deduplicated:
@@ -70,7 +71,7 @@ def deduplicate(records: Sequence[Record], keep_whole: Collection[str] = ()) -> 
             if overlap.other.book_id not in verdicts and not overlap.other.verbatim
         }
         if rivals and not book.verbatim and book.book_id not in keep_whole:
-            verdict, cuts = _weigh(rank, book, rivals, text)
+            verdict, cuts = _weigh(rank, book, rivals, text, len(rivals) == len(overlaps))
             if verdict:
                 verdicts[book.book_id] = verdict
                 for overlap in overlaps.values():
@@ -100,11 +101,8 @@ def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
     for pair in find_pairs(ranked):
         books = ranked[pair.book], ranked[pair.other]
         overlap = Overlap(*books, pair.share, pair.other_share, pair.words)
-        overlap.worth_comparing = (
-            pair.share >= MUCH
-            or pair.longest >= STORY_WORDS / 2
-            or (pair.shares_section and not _by_others(overlap))
-        )
+        overlap.may_hold_piece = _hint_at_piece(pair.hints, overlap)
+        overlap.may_hold_it_first = _hint_at_piece(pair.first_hints, overlap)
         found[pair.book][pair.other] = overlap
     # A text of a line or two may have no sampled run.
     first_with: dict[str | None, int] = {}
@@ -115,7 +113,7 @@ def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
 
 
 def _weigh(
-    rank: int, book: Record, rivals: dict[int, Overlap], text: Callable[[int], Text]
+    rank: int, book: Record, rivals: dict[int, Overlap], text: Callable[[int], Text], all_kept: bool
 ) -> tuple[Verdict | None, dict[int, str]]:
     """Whether to drop a book whole, or else which of its paragraphs to cut."""
     closest = max(rivals.values(), key=lambda overlap: overlap.share)
@@ -126,11 +124,13 @@ def _weigh(
     cuts: dict[int, str] = {}
     holders = []
     for other, overlap in rivals.items():
-        if not overlap.worth_comparing:
+        # A piece that many books hold need be found only in the best, unless that one has gone.
+        if not (overlap.may_hold_it_first if all_kept else overlap.may_hold_piece):
             continue
         ours, theirs = text(rank), text(other)
-        overlap.share, overlap.other_share = ours.share_in(theirs), theirs.share_in(ours)
-        passages = list(ours.passages_in(theirs))
+        shared = ours.runs_in(theirs)
+        overlap.share, overlap.other_share = ours.share_of(shared), theirs.share_of(shared)
+        passages = list(ours.passages(shared))
         words = sum(passage.words for passage in passages)
         if words >= MOSTLY_INSIDE * book.words and overlap.other.words >= book.words:
             return _dropped([overlap]), {}
@@ -143,6 +143,11 @@ def _weigh(
     if sum(covered.values()) >= NEARLY_ALL * book.words:
         return _dropped(holders or [closest]), {}
     return None, cuts
+
+
+def _hint_at_piece(hints: Hints, overlap: Overlap) -> bool:
+    story = hints.longest >= STORY_WORDS / 2
+    return overlap.share >= MUCH or story or (hints.section and not _by_others(overlap))
 
 
 def _by_others(overlap: Overlap) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,13 @@ LEAST_DENSITY = 0.2
 MOST_HOLDERS = 8  # a run found in very many books pairs each with the best few, so work is linear
 
 
+class Hints(NamedTuple):
+    """Of what two books have in common."""
+
+    longest: int  # words in the longest passage
+    section: bool  # most of some poem or chapter, however short
+
+
 class Pair(NamedTuple):
     """Two books by rank, of which `other` is the better. Sizes are estimates."""
 
@@ -27,8 +34,8 @@ class Pair(NamedTuple):
     share: float
     other_share: float
     words: int
-    longest: int  # words in the longest passage
-    shares_section: bool  # most of some poem or chapter, however short
+    hints: Hints
+    first_hints: Hints  # only from text that no book better than `other` has
 
 
 def find_pairs(ranked: Sequence[Record]) -> Iterator[Pair]:
@@ -36,32 +43,42 @@ def find_pairs(ranked: Sequence[Record]) -> Iterator[Pair]:
         return
     shared, totals = _shared_samples(ranked)
     holders = shared.sort("book").group_by("run").head(MOST_HOLDERS).select("run", other="book")
-    position, pair = pl.col("position"), ("book", "other")
-    step = position.cast(pl.Int64).diff()
-    matches = (
-        shared.lazy()
-        .join(holders.lazy(), on="run")
-        .filter(pl.col("other") < pl.col("book"))
+    holders = holders.with_columns(first=pl.col("other") == pl.col("other").min().over("run"))
+    matches = shared.join(holders, on="run").filter(pl.col("other") < pl.col("book"))
+    firsts = {(row[0], row[1]): Hints(*row[4:]) for row in _summed(matches.filter("first"))}
+    for book, other, count, clustered, *hints in _summed(matches):
+        if clustered or 2 * count >= totals[book]:
+            shares = count / totals[book], count / totals[other]
+            first = firsts.get((book, other), Hints(0, False))
+            yield Pair(book, other, *shares, count * SAMPLING, Hints(*hints), first)
+
+
+def _summed(matches: pl.DataFrame) -> Iterator[tuple[Any, ...]]:
+    """For each pair: its two ranks, its number of matches, whether they cluster, and its hints."""
+    position, span, pair = pl.col("position"), pl.col("span"), ("book", "other")
+    step = position.cast(pl.Int64).diff().fill_null(0)
+    return (
+        matches.lazy()
         .sort(*pair, "position")
-        .with_columns(passage=(step.fill_null(0) > LONGEST_GAP).cum_sum())
+        .with_columns(passage=(step > LONGEST_GAP).cum_sum())
         .with_columns(
             in_passage=pl.len().over(*pair, "passage"),
             span=(position.max() - position.min()).over(*pair, "passage"),
             in_section=pl.len().over(*pair, "section"),
+            clustered=(position.diff(2) <= CLUSTER_WORDS)
+            & pl.all_horizontal(pl.col(pair) == pl.col(pair).shift(2)),
         )
+        .group_by(pair)
+        .agg(
+            count=pl.len(),
+            clustered=pl.col("clustered").any(),
+            longest=(span * (pl.col("in_passage") * SAMPLING >= LEAST_DENSITY * span)).max(),
+            section=(2 * pl.col("in_section") >= pl.col("size")).any(),
+        )
+        .sort(pair)
+        .collect()
+        .iter_rows()
     )
-    span, in_section = pl.col("span"), pl.col("in_section")
-    pairs = matches.group_by(pair).agg(
-        count=pl.len(),
-        clustered=(position.diff(2) <= CLUSTER_WORDS).any(),
-        longest=(span * (pl.col("in_passage") * SAMPLING >= LEAST_DENSITY * span)).max(),
-        shares_section=(2 * in_section >= pl.col("size")).any(),
-    )
-    mostly = 2 * pl.col("count") >= pl.col("book").replace_strict(totals, return_dtype=pl.UInt32)
-    found = pairs.filter(pl.col("clustered") | mostly).sort(pair).collect()
-    for book, other, count, _, longest, shares_section in found.iter_rows():
-        shares = count / totals[book], count / totals[other]
-        yield Pair(book, other, *shares, count * SAMPLING, longest, shares_section)
 
 
 def _shared_samples(ranked: Sequence[Record]) -> tuple[pl.DataFrame, Counter[int]]:

@@ -36,13 +36,16 @@ class Text:
         self.overruled = set(kept.filter(pl.col("reason").is_not_null())["n"])
         self.runs = word_runs(kept)
 
-    def share_in(self, other: "Text") -> float:
-        found = self.runs["run"].drop_nulls().is_in(other.runs["run"].implode())
-        return found.sum() / max(len(found), 1)  # type: ignore[return-value]
+    def runs_in(self, other: "Text") -> pl.Series:
+        """For each word, whether the run that it begins is in the other book."""
+        return self.runs["run"].is_in(other.runs["run"].drop_nulls().implode()).fill_null(False)
 
-    def passages_in(self, other: "Text") -> Iterator[Passage]:
+    def share_of(self, shared: pl.Series) -> float:
+        """What share of this book so many runs are."""
+        return min(1.0, int(shared.sum()) / max(self.runs["run"].count(), 1))
+
+    def passages(self, shared: pl.Series) -> Iterator[Passage]:
         """Stretches that begin and end with paragraphs most of whose words are in shared runs."""
-        shared = pl.col("run").is_in(other.runs["run"].drop_nulls().implode()).fill_null(False)
         covered = shared.cast(pl.Int8).rolling_max(RUN_WORDS, min_samples=1)
         by_paragraph = self.runs.select("n", covered=covered).group_by("n").mean()
         found = set(by_paragraph.filter(pl.col("covered") >= 0.5)["n"])

@@ -77,3 +77,14 @@ def test_scattered_shared_sentences_cost_no_comparison_in_full(build, prose, mon
     )
     theirs[::12] = ours[::-12][: len(theirs[::12])]
     assert build({"a": "\n\n".join(ours), "b": "\n\n".join(theirs)})[1] == ["a", "b"]
+
+
+@pytest.mark.parametrize("best_is_dropped", [False, True])
+def test_a_story_in_many_collections_is_kept_once(build, prose, best_is_dropped):
+    story, novel = prose(1, 1200), prose(2, 8000)
+    books = {name: chapters(prose(name, 4000), story) for name in "abc"}
+    if best_is_dropped:
+        books |= {"edition": chapters(novel, story), "fuller": chapters(novel, prose(3, 2000))}
+    _, kept, corpus = build(books)
+    assert set(kept) == set(books) - {"edition"}
+    assert corpus.count(story) == 1
