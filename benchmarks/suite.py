@@ -1,6 +1,6 @@
 """Times every command and flow on a small and a large corpus, beside the peers on the same books.
 
-    python benchmarks/suite.py MIRROR [--megabytes 10 400] [--peers PYTHON] [--only build]
+    python benchmarks/suite.py MIRROR [--megabytes 10 400] [--peers PYTHON] [--only corpus]
 
 MIRROR is a folder of real Gutenberg books, from which recombine.py makes the corpora. PYTHON is
 the interpreter of the environment that curation_peers.py describes. CPU time and memory are those
@@ -93,7 +93,7 @@ def time_builds(folder: Path, books: Sequence[Path], up: psutil.Process) -> tupl
     return f"{line} and its server's {serving:.1f} CPU s.", speed
 
 
-def time_commands(folder: Path, book: Path) -> None:
+def time_commands(folder: Path, book: Path, models: bool) -> None:
     first = min((folder / "builds").iterdir(), key=lambda build: build.stat().st_mtime).name
     (folder / "rows.jsonl").write_text(json.dumps({"text": book.read_text("utf-8")}))
     (folder / "prompts.txt").write_text("Hello\nGood morning.\nWho are you?\n")
@@ -115,6 +115,9 @@ def time_commands(folder: Path, book: Path) -> None:
         ("", ["release"]),
         ("", ["verify"]),
         ("", ["mine"]),
+        ("", ["gc"]),
+    ]
+    with_models: list[tuple[str, Sequence[object]]] = [
         (", 20k tokens", ["pretrain", "--name", "base", *small]),
         ("", ["sample", "base"]),
         (" to hf", ["export", "base", "--format", "hf", "--out", "hf"]),
@@ -124,9 +127,8 @@ def time_commands(folder: Path, book: Path) -> None:
         (", 5k tokens", ["tune", "--name", "talk", "--from", "base", "--tokens", "5k"]),
         (", one reply", ["chat", "talk"]),
         (", 3 prompts", ["probe", "talk", "--prompts", "prompts.txt"]),
-        ("", ["gc"]),
     ]
-    for detail, command in commands:
+    for detail, command in commands + with_models * models:
         typed = "Hello" if command[0] == "chat" else ""
         measure(f"`{command[0]}`{detail}", folder, BOOKLOOM, *command, typed=typed)
 
@@ -142,7 +144,7 @@ def main() -> None:
     parser.add_argument("mirror", type=Path)
     parser.add_argument("--megabytes", type=float, nargs="+", default=[10, 400])
     parser.add_argument("--peers", type=Path)
-    parser.add_argument("--only", choices=["build"])
+    parser.add_argument("--only", choices=["build", "corpus"], help="leave out what follows")
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     for megabytes in options.megabytes:
@@ -154,8 +156,8 @@ def main() -> None:
             print(f"\n| {megabytes:,g} MB | wall s | CPU s | peak MB |\n| --- | --- | --- | --- |")
             with server(folder) as up:
                 line, ours = time_builds(folder, books, up)
-                if not options.only:
-                    time_commands(folder, books[0])
+                if options.only != "build":
+                    time_commands(folder, books[0], models=not options.only)
             print(f"\n{line}")
             for peer, count in PEER_BOOKS.items() if options.peers else ():
                 speed = peer_speed(options.peers, peer, books[:count])
