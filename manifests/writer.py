@@ -1,6 +1,7 @@
 """Writing a new manifest."""
 
 import glob
+import math
 from collections import defaultdict
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +15,7 @@ from manifests.reader import attached, literal
 FORMAT_VERSION = 1  # of the build folder: its manifest, build.json and documents.jsonl
 BATCH_BYTES = 64 * 2**20  # rows are loaded in bulk, but never all held at once
 _STORAGE = "v1.0.0"  # DuckDB's own default is a file format that only its newest shell can open
+_MEMORY = "800MB"  # or DuckDB keeps in memory all that it has written
 
 Table = Literal["build", "books", "paragraphs", "edits", "duplicates"]
 
@@ -22,7 +24,9 @@ class ManifestWriter:
     """Takes frames whose columns are named as in `schema.sql`, and keeps their order."""
 
     def __init__(self, path: Path) -> None:
-        self._database = duckdb.connect(path, config={"storage_compatibility_version": _STORAGE})
+        self._database = duckdb.connect(
+            path, config={"storage_compatibility_version": _STORAGE, "memory_limit": _MEMORY}
+        )
         self._database.execute(_schema())
         self._scratch = path.with_suffix(".parquet")
         self._waiting: defaultdict[Table, list[pl.DataFrame]] = defaultdict(list)
@@ -40,10 +44,12 @@ class ManifestWriter:
     def add(self, table: Table, rows: pl.DataFrame) -> None:
         if rows.is_empty():
             return
-        self._waiting[table].append(rows)
-        self._waiting_bytes += rows.estimated_size()
-        if self._waiting_bytes > BATCH_BYTES:
-            self._load()
+        row_bytes = max(1, rows.estimated_size() / len(rows))
+        for batch in rows.iter_slices(math.ceil(BATCH_BYTES / row_bytes)):
+            self._waiting[table].append(batch)
+            self._waiting_bytes += len(batch) * row_bytes
+            if self._waiting_bytes >= BATCH_BYTES:
+                self._load()
 
     def _load(self) -> None:
         for table, frames in self._waiting.items():

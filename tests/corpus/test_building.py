@@ -146,3 +146,12 @@ def test_json_has_null_for_what_is_not_a_number(tmp_path, library, build_workspa
     workspace = build_workspace(tmp_path / "w", library.recipe())
     result = run_cli(workspace.root, "sql", "SELECT ['nan'::DOUBLE] AS x", "--format", "json")
     assert result.output == '[{"x": [null]}]\n'
+
+
+def test_a_manifest_written_in_small_batches_has_the_same_rows(
+    tmp_path, library, build_workspace, rows, monkeypatch
+):
+    whole = build_workspace(tmp_path / "whole", library.recipe())
+    monkeypatch.setattr("manifests.writer.BATCH_BYTES", 1000)
+    batched = build_workspace(tmp_path / "batched", library.recipe())
+    assert rows(batched, "FROM paragraphs") == rows(whole, "FROM paragraphs")
