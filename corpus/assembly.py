@@ -133,24 +133,21 @@ def _add_source(
     manifest: ManifestWriter,
 ) -> dict[str, tuple[Placed, int]]:
     """Writes one source's text and rows. Gives each kept book's place and number of words."""
-    parts = pl.DataFrame(
-        [(r.part, r.book_id, r.verdict and f"book {r.status}: {r.verdict.cause}") for r in records],
-        schema={"part": pl.Int32, "book_id": pl.String, "book_out": pl.String},
-        orient="row",
+    book_id = _of_part({r.part: r.book_id for r in records})
+    late_cut = _of_part(
+        {r.part: r.verdict and f"book {r.status}: {r.verdict.cause}" for r in records}
     )
-    repeats = pl.DataFrame(
-        [(r.part, *cut) for r in records for cut in books.cuts.get(r.book_id, {}).items()],
-        schema={"part": pl.Int32, "n": pl.Int32, "repeat": pl.String},
-        orient="row",
-    )
-    late_cut = pl.when("kept").then(pl.coalesce("book_out", "repeat"))
-    paragraphs = (
-        pl.read_parquet(entry / "paragraphs.parquet", glob=False)
-        .join(parts, on="part", maintain_order="left")
-        .join(repeats, on=["part", "n"], how="left", maintain_order="left")
-        .with_columns(
-            reason=pl.coalesce(late_cut, "reason"), kept=pl.col("kept") & late_cut.is_null()
-        )
+    paragraphs = pl.read_parquet(entry / "paragraphs.parquet", glob=False)
+    if cuts := [(r.part, *cut) for r in records for cut in books.cuts.get(r.book_id, {}).items()]:
+        schema = {"part": pl.Int32, "n": pl.Int32, "repeat": pl.String}
+        repeats = pl.DataFrame(cuts, schema, orient="row")
+        paragraphs = paragraphs.join(repeats, on=["part", "n"], how="left", maintain_order="left")
+        late_cut = pl.coalesce(late_cut, "repeat")
+    late_cut = pl.when("kept").then(late_cut)
+    paragraphs = paragraphs.with_columns(
+        book_id=book_id,
+        reason=pl.coalesce(late_cut, "reason"),
+        kept=pl.col("kept") & late_cut.is_null(),
     )
     by_part = {record.part: record for record in records}
     texts = (
@@ -165,12 +162,17 @@ def _add_source(
     start = min((place.start for place, _ in placed.values()), default=0)
     size = pl.when("kept").then(pl.col("text").str.len_bytes().cast(pl.Int64) + len(GAP))
     paragraphs = paragraphs.with_columns(corpus_start=size.cum_sum() - size + start)
-    manifest.add("paragraphs", paragraphs.drop("part", "book_out", "repeat"))
+    manifest.add("paragraphs", paragraphs.drop("part", "repeat", strict=False))
     edits = pl.read_parquet(entry / "edits.parquet", glob=False)
-    manifest.add(
-        "edits", edits.join(parts, on="part", maintain_order="left").drop("part", "book_out")
-    )
+    manifest.add("edits", edits.with_columns(book_id=book_id).drop("part"))
     return placed
+
+
+def _of_part(values: dict[int, str | None]) -> pl.Expr:
+    """Each row's value by its part. Parts count from 0."""
+    return pl.lit(pl.Series([values[part] for part in sorted(values)], dtype=pl.String)).gather(
+        "part"
+    )
 
 
 def _book_row(

@@ -3,6 +3,7 @@
 import glob
 import math
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal, Self
@@ -31,14 +32,17 @@ class ManifestWriter:
         self._scratch = path.with_suffix(".parquet")
         self._waiting: defaultdict[Table, list[pl.DataFrame]] = defaultdict(list)
         self._waiting_bytes = 0.0
+        self._loader = ThreadPoolExecutor(1)  # loads one batch while the next is made
+        self._loading = self._loader.submit(lambda: None)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self._database:
+        with self._database, self._loader:
             if error is None:
-                self._load()
+                self._flush()
+                self._loading.result()
                 self._database.execute("CHECKPOINT")  # closing does too, but hides a full disk
 
     def add(self, table: Table, rows: pl.DataFrame) -> None:
@@ -49,10 +53,16 @@ class ManifestWriter:
             self._waiting[table].append(batch)
             self._waiting_bytes += len(batch) * row_bytes
             if self._waiting_bytes >= BATCH_BYTES:
-                self._load()
+                self._flush()
 
-    def _load(self) -> None:
-        for table, frames in self._waiting.items():
+    def _flush(self) -> None:
+        self._loading.result()
+        self._loading = self._loader.submit(self._load, dict(self._waiting))
+        self._waiting.clear()
+        self._waiting_bytes = 0
+
+    def _load(self, waiting: dict[Table, list[pl.DataFrame]]) -> None:
+        for table, frames in waiting.items():
             pl.concat(frames).write_parquet(
                 self._scratch, compression="uncompressed", statistics=False
             )
@@ -62,8 +72,6 @@ class ManifestWriter:
                 [glob.escape(str(self._scratch))],
             )
             self._scratch.unlink()
-        self._waiting.clear()
-        self._waiting_bytes = 0
 
 
 def write_public_copy(build: Path, path: Path, recipe: str) -> None:
