@@ -10,7 +10,6 @@ of a command with all its workers; the Prefect server's are given apart.
 import argparse
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -68,7 +67,7 @@ def server(folder: Path) -> Iterator[psutil.Process]:
         )
         yield up
     finally:
-        up.send_signal(signal.SIGINT)
+        up.terminate()
         up.wait()
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -96,7 +95,7 @@ def served(tmp_path_factory, prose, build_workspace):
         assert up.poll() is None, log.read_text()
         yield Served(workspace, re.search(r"http://\S+", log.read_text())[0])
     finally:
-        up.send_signal(signal.SIGINT)
+        up.terminate()
         up.wait(60)
 
 
