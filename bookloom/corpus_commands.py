@@ -53,13 +53,15 @@ def plan(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show books and estimated size by author. Downloads only the catalog."""
-    from dataclasses import astuple, fields
+    from dataclasses import fields
 
     with collector_paused():
         from corpus import planning
 
         shares = planning.plan(Workspace.at(), refresh)
-    show([field.name for field in fields(planning.Share)], list(map(astuple, shares)), form)
+    shown = planning.abridged(shares) if form is Format.TABLE else shares
+    columns = [field.name for field in fields(planning.Share)]
+    show(columns, [list(vars(share).values()) for share in shown], form)
     if form is Format.TABLE:
         print(f"\n{planning.total(shares)}")
 

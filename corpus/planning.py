@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import groupby
 
 from corpus.recipe import load_recipe
 from corpus.selecting import select_sources
@@ -15,6 +16,8 @@ from sources.store import Store
 # The catalog gives no sizes. These are the means of 208 books, mostly nineteenth-century.
 TYPICAL_BYTES = 520_000
 BYTES_A_WORD = 5.8
+MOST_AUTHORS = 300  # more than anyone lists by hand
+LARGEST_AUTHORS = 50
 
 
 @dataclass
@@ -57,15 +60,31 @@ def plan(workspace: Workspace, refresh: bool = False) -> list[Share]:
     return [share for authors in shares.values() for share in authors.values()]
 
 
+def abridged(shares: Sequence[Share]) -> list[Share]:
+    """A shelf that searches the catalog can have thousands of authors: its largest stand alone."""
+    rows: list[Share] = []
+    for shelf, group in groupby(shares, lambda share: share.shelf):
+        authors = list(group)
+        if len(authors) > MOST_AUTHORS:
+            authors.sort(key=lambda share: -share.words)
+            rest = authors[LARGEST_AUTHORS:]
+            authors[LARGEST_AUTHORS:] = [_summed(shelf, f"({len(rest):,} more authors)", rest)]
+        rows += authors
+    return rows
+
+
 def total(shares: Sequence[Share]) -> str:
-    books, review, dropped, missing, megabytes, words = (
-        sum(getattr(share, column) for share in shares)
-        for column in ("books", "review", "dropped", "missing", "megabytes", "words")
-    )
+    whole = _summed("", "", shares)
     return (
-        f"{books:,} books: about {megabytes:,.0f} MB and {words / 1e6:,.1f} million words, before "
-        f"duplicates go. {review:,} more held for review, {dropped:,} dropped, {missing:,} missing."
+        f"{whole.books:,} books: about {whole.megabytes:,.0f} MB and {whole.words / 1e6:,.1f} "
+        f"million words, before duplicates go. {whole.review:,} more held for review, "
+        f"{whole.dropped:,} dropped, {whole.missing:,} missing."
     )
+
+
+def _summed(shelf: str, author: str, shares: Sequence[Share]) -> Share:
+    counts = (field.name for field in fields(Share)[2:])
+    return Share(shelf, author, *(round(sum(getattr(s, n) for s in shares), 2) for n in counts))
 
 
 def _size(source: Candidate, workspace: Workspace, gutenberg: Gutenberg) -> int:

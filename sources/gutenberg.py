@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -101,14 +102,19 @@ class Gutenberg:
     def known_size(self, book: Candidate) -> int | None:
         """A book's bytes if the cache or a folder mirror can tell; 0 if it is not to be had."""
         number = int(book.book_id.removeprefix("pg:"))
-        if record := self._store.recall(str(number)):
+        if str(number) in self._remembered and (record := self._store.record(str(number))):
             sha256 = record.get("raw_sha256")
-            return self._store.path(sha256).stat().st_size if sha256 else 0
+            with suppress(FileNotFoundError):
+                return self._store.path(sha256).stat().st_size if sha256 else 0
         if any(map(is_url, self._mirrors.locations)):
             return None
         # Strings, because a Path for each name of each book would take a tenth of `plan`'s time.
         files = ("/".join(place) for paths in book_paths(number) for place in self._places(paths))
         return next(map(os.path.getsize, filter(os.path.isfile, files)), 0)
+
+    @cached_property
+    def _remembered(self) -> set[str]:
+        return self._store.remembered()
 
     def _download(self, number: int) -> dict[str, Any]:
         rights, unanswered = None, None

@@ -19,10 +19,13 @@ MOST_SUGGESTIONS = 5
 _YEARS = re.compile(r"[,\s(]*(?:active |approximately |[bd]\. )?-?\d[^()]*\)?\s*$")
 _FULLER_FORM = re.compile(r"\(([^()]*)\)")
 _PLAIN = PLAIN_LETTERS | str.maketrans({"'": "", "’": ""})
+_ASCII_WORDS = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
 
 
 def fold(text: str) -> list[str]:
     """The words of a name or title, without case, accents or punctuation."""
+    if text.isascii():  # as most are, and this is five times quicker
+        return text.encode().translate(_ASCII_WORDS, b"'").decode().split()
     plain = text.casefold().translate(_PLAIN)
     return re.findall(r"[^\W_]+", without_accents(plain))
 
@@ -125,8 +128,7 @@ class Names:
         self._by_surname: defaultdict[str, list[Person]] = defaultdict(list)
         for heading in books_by_heading:
             surname = heading.partition(",")[0].partition("(")[0]
-            plain = surname.isascii() and surname.isalpha()  # as most are, and folding is slow
-            for last_word in [surname.lower()] if plain else fold(surname)[-1:]:
+            for last_word in fold(surname)[-1:]:
                 self._by_surname[last_word].append(Person(heading))
 
     def _resolve(self, typed: str) -> Person:

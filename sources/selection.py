@@ -1,7 +1,8 @@
 """Which books of the catalog the shelves ask for, and which of those stay out or wait."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 
 from cleaners.book import Verdict
 from cleaners.errors import CurationError
@@ -50,15 +51,10 @@ def select_from_catalog(
     excluded = {book: why for shelf in shelves for book, why in shelf.exclude.items()}
     chosen: dict[int, tuple[Entry, Shelf, Verdict | None]] = {}
     for shelf in shelves:
-        if shelf.searches_catalog:
-            entries = [e for e in catalog.everything() if not _limit(e, shelf, e.authors)]
-        else:
-            entries = catalog.written_by(people[shelf.name])
-        for entry in entries:
-            hers = [person for person in entry.authors if person in people[shelf.name]]
+        for entry, limit in _on_shelf(shelf, set(people[shelf.name]), catalog):
             verdict = (
                 exclusion(entry.book_id, excluded)
-                or _limit(entry, shelf, hers or entry.authors)
+                or limit
                 or _doubt(entry, entry.authors if shelf.searches_catalog else listed)
             )
             if entry.number not in chosen or _rank(verdict) < _rank(chosen[entry.number][2]):
@@ -80,6 +76,21 @@ def select_from_catalog(
     ]
 
 
+def _on_shelf(
+    shelf: Shelf, people: Collection[Person], catalog: Catalog
+) -> Iterator[tuple[Entry, Verdict | None]]:
+    """Its authors' books, each with any limit that bars it; or else all the books within limits."""
+    if not shelf.searches_catalog:
+        for entry in catalog.written_by(people):
+            yield entry, _limit(entry, shelf, [p for p in entry.authors if p in people])
+        return
+    span = shelf.born or shelf.died
+    lived = span and partial(_lived, event=0 if shelf.born else 1, span=span)
+    for entry in catalog.sifted(shelf.subjects, shelf.titles, lived):
+        if not _limit(entry, shelf, entry.authors):
+            yield entry, None
+
+
 def exclusion(book_id: str, excluded: dict[str, str]) -> Verdict | None:
     if book_id not in excluded:
         return None
@@ -92,13 +103,20 @@ def word_limit(
     """A shelf's limits on titles or subjects: whole words, whatever their case and accents."""
     if not wanted and not unwanted:
         return None
-    words = f" {' '.join(fold(text))} "
-    found = [phrase for phrase in (*wanted, *unwanted) if f" {' '.join(fold(phrase))} " in words]
+    words = _spaced(text)
+    found = [phrase for phrase in (*wanted, *unwanted) if _spaced_phrase(phrase) in words]
     if barred := [phrase for phrase in unwanted if phrase in found]:
         return Verdict("dropped", "shelf limit", f'its {facet} has "{barred[0]}"')
     if wanted and not found:
         return Verdict("dropped", "shelf limit", f"its {facet} has none of: {', '.join(wanted)}")
     return None
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(fold(text))} "
+
+
+_spaced_phrase = cache(_spaced)
 
 
 def _rank(verdict: Verdict | None) -> int:
@@ -131,12 +149,16 @@ def _limit(entry: Entry, shelf: Shelf, authors: Sequence[Person]) -> Verdict | N
     verdict = word_limit("subject", subjects, shelf.subjects, shelf.exclude_subjects)
     verdict = verdict or word_limit("title", entry.title, shelf.titles, shelf.exclude_titles)
     for n, (event, span) in enumerate([("birth", shelf.born), ("death", shelf.died)]):
-        if span and not verdict:
-            years = [person.years[n] for person in authors]
-            if not any(year is not None and span[0] <= year <= span[1] for year in years):
-                detail = f"no author's {event} is known to lie in {span[0]}-{span[1]}"
-                verdict = Verdict("dropped", "shelf limit", detail)
+        if span and not verdict and not any(_lived(person, n, span) for person in authors):
+            detail = f"no author's {event} is known to lie in {span[0]}-{span[1]}"
+            verdict = Verdict("dropped", "shelf limit", detail)
     return verdict
+
+
+def _lived(person: Person, event: int, span: tuple[int, int]) -> bool:
+    """Whether her birth (event 0) or death (1) lies within these years."""
+    year = person.years[event]
+    return year is not None and span[0] <= year <= span[1]
 
 
 def _doubt(entry: Entry, listed: Collection[Person]) -> Verdict | None:

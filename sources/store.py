@@ -55,18 +55,24 @@ class Store:
         return data
 
     def remember(self, name: str, record: Mapping[str, object]) -> None:
-        write_whole(self._record(name), json.dumps([record, _checksum(record)]).encode())
+        write_whole(self._record_path(name), json.dumps([record, _checksum(record)]).encode())
 
     def recall(self, name: str) -> dict[str, Any] | None:
         """What was remembered, unless it or the raw file that it names is damaged or gone."""
+        record = self.record(name)
+        sha256 = record and record.get("raw_sha256")
+        return record if not sha256 or self._holds(sha256) else None
+
+    def record(self, name: str) -> dict[str, Any] | None:
+        """The same, without the time that it takes to check the raw file."""
         try:
-            record, checksum = json.loads(self._record(name).read_bytes())
+            record, checksum = json.loads(self._record_path(name).read_bytes())
         except (FileNotFoundError, ValueError, TypeError):
             return None
-        if checksum != _checksum(record):
-            return None
-        sha256 = record.get("raw_sha256")
-        return record if not sha256 or self._holds(sha256) else None
+        return record if checksum == _checksum(record) else None
+
+    def remembered(self) -> set[str]:
+        return {path.stem for path in self._record_path("").parent.glob("*.json")}
 
     def _holds(self, sha256: str) -> bool:
         try:
@@ -74,5 +80,5 @@ class Store:
         except (FileNotFoundError, DamagedCacheError):
             return False
 
-    def _record(self, name: str) -> Path:
+    def _record_path(self, name: str) -> Path:
         return self.folder / "gutenberg" / f"{name}.json"

@@ -1,9 +1,11 @@
 import pytest
-from fake_mirror import ASH
+from fake_mirror import ASH, COLUMNS
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cleaners.errors import CurationError
 from sources.catalog import Catalog
-from sources.selection import select_from_catalog
+from sources.selection import select_from_catalog, word_limit
 from sources.settings import Shelf
 
 BIRCH = "Birch, Bella, 1850-1930"
@@ -63,6 +65,17 @@ def test_a_shelf_without_authors_searches_by_years_subject_and_title(mirror, sel
     mirror.add(3, "The Lane", subjects="Cookery")
     mirror.add(4, "The Tower", by=BIRCH, subjects="Ghost stories")
     assert select(born=[1790, 1820], subjects=["ghost"], exclude_titles=["sermons"]) == {1: "kept"}
+
+
+WORDS = st.text("aAb'’ -éÉæ", max_size=6)
+
+
+@given(st.lists(WORDS, min_size=1, max_size=20), st.lists(WORDS, min_size=1, max_size=2))
+def test_sifting_the_catalog_loses_no_title_that_is_within_the_limit(titles, wanted):
+    lines = (f"{n},Text,,{title},en,,,," for n, title in enumerate(titles))
+    catalog = Catalog("\n".join([COLUMNS, *lines]).encode())
+    within = {n for n, title in enumerate(titles) if not word_limit("title", title, wanted, ())}
+    assert within <= {entry.number for entry in catalog.sifted((), wanted, None)}
 
 
 def test_every_bad_name_is_reported_at_once(mirror, select):
