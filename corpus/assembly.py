@@ -3,11 +3,10 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
-from itertools import groupby
 from pathlib import Path
 
 import duckdb
@@ -17,14 +16,17 @@ from cleaners.errors import CurationError
 from cleaners.ocr.lexicon import has_lexicon
 from corpus.corpus_files import GAP, CorpusFiles, Placed
 from corpus.duplicates import Deduplicated
+from corpus.entries import read_parts
 from corpus.fingerprint import code_hash, digest, library_versions
-from corpus.ledger import Record
+from corpus.ledger import Record, in_batches
 from corpus.recipe import Recipe
 from corpus.splits import assign_splits, work_of
 from corpus.summary import Summary, funnel, needing_attention
 from corpus.workspace import Workspace
 from manifests.writer import FORMAT_VERSION, ManifestWriter
 from sources.candidate import Candidate
+
+BATCH_WORDS = 2_000_000  # more is no quicker
 
 
 def build_id(sources: Sequence[Candidate], recipe: Recipe) -> str:
@@ -48,9 +50,8 @@ def assemble(
         files = CorpusFiles(folder, splits, recipe.split.val)
         with files, ManifestWriter(folder / "manifest.duckdb") as manifest:
             placed: dict[str, tuple[Placed, int]] = {}
-            for entry, records in groupby(books.records, lambda record: record.entry):
-                if entry:
-                    placed |= _add_source(entry, list(records), books, files, manifest)
+            for records in in_batches(books.records, BATCH_WORDS):
+                placed |= _add_books(records, books, files, manifest)
             rows = [
                 _book_row(record, recipe, splits.by_book.get(record.book_id), placed)
                 for record in books.records
@@ -125,54 +126,59 @@ def _draft(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _add_source(
-    entry: Path,
-    records: Sequence[Record],
-    books: Deduplicated,
-    files: CorpusFiles,
-    manifest: ManifestWriter,
+def _add_books(
+    records: Sequence[Record], books: Deduplicated, files: CorpusFiles, manifest: ManifestWriter
 ) -> dict[str, tuple[Placed, int]]:
-    """Writes one source's text and rows. Gives each kept book's place and number of words."""
-    book_id = _of_part({r.part: r.book_id for r in records})
-    late_cut = _of_part(
-        {r.part: r.verdict and f"book {r.status}: {r.verdict.cause}" for r in records}
-    )
-    paragraphs = pl.read_parquet(entry / "paragraphs.parquet", glob=False)
-    if cuts := [(r.part, *cut) for r in records for cut in books.cuts.get(r.book_id, {}).items()]:
-        schema = {"part": pl.Int32, "n": pl.Int32, "repeat": pl.String}
-        repeats = pl.DataFrame(cuts, schema, orient="row")
-        paragraphs = paragraphs.join(repeats, on=["part", "n"], how="left", maintain_order="left")
-        late_cut = pl.coalesce(late_cut, "repeat")
-    late_cut = pl.when("kept").then(late_cut)
-    paragraphs = paragraphs.with_columns(
-        book_id=book_id,
-        reason=pl.coalesce(late_cut, "reason"),
-        kept=pl.col("kept") & late_cut.is_null(),
-    )
-    by_part = {record.part: record for record in records}
+    """Writes these books' text and rows. Gives each kept book's place and number of words."""
+    parts = [record.cached for record in records]
+    book_id = _by_book(record.book_id for record in records)
+    paragraphs = _with_late_cuts(read_parts("paragraphs", parts), records, books)
     texts = (
         paragraphs.filter("kept")
-        .group_by("part", maintain_order=True)
-        .agg(pl.col("text").str.join(GAP.decode()).cast(pl.Binary), pl.col("words").sum())
+        .group_by("book", maintain_order=True)
+        .agg(pl.col("text").cast(pl.Binary), pl.col("words").sum())
     )
     placed = {
-        by_part[part].book_id: (files.add(by_part[part], text, words), words)
-        for part, text, words in texts.iter_rows()
+        records[book].book_id: (files.add(records[book], GAP.join(text), words), words)
+        for book, text, words in texts.iter_rows()
     }
     start = min((place.start for place, _ in placed.values()), default=0)
     size = pl.when("kept").then(pl.col("text").str.len_bytes().cast(pl.Int64) + len(GAP))
-    paragraphs = paragraphs.with_columns(corpus_start=size.cum_sum() - size + start)
-    manifest.add("paragraphs", paragraphs.drop("part", "repeat", strict=False))
-    edits = pl.read_parquet(entry / "edits.parquet", glob=False)
-    manifest.add("edits", edits.with_columns(book_id=book_id).drop("part"))
+    paragraphs = paragraphs.with_columns(
+        book_id=book_id, corpus_start=size.cum_sum() - size + start
+    )
+    manifest.add("paragraphs", paragraphs.drop("book"))
+    manifest.add("edits", read_parts("edits", parts).with_columns(book_id=book_id).drop("book"))
     return placed
 
 
-def _of_part(values: dict[int, str | None]) -> pl.Expr:
-    """Each row's value by its part. Parts count from 0."""
-    return pl.lit(pl.Series([values[part] for part in sorted(values)], dtype=pl.String)).gather(
-        "part"
+def _with_late_cuts(
+    paragraphs: pl.DataFrame, records: Sequence[Record], books: Deduplicated
+) -> pl.DataFrame:
+    """Cuts what cleaning kept, but is in another book too, or in a book that is left out."""
+    repeats = pl.DataFrame(
+        [
+            (book, *cut)
+            for book, record in enumerate(records)
+            for cut in books.cuts.get(record.book_id, {}).items()
+        ],
+        {"book": pl.UInt32, "n": pl.Int32, "repeat": pl.String},
+        orient="row",
     )
+    left_out = _by_book(r.verdict and f"book {r.status}: {r.verdict.cause}" for r in records)
+    late_cut = pl.when("kept").then(pl.coalesce(left_out, "repeat"))
+    return (
+        paragraphs.join(repeats, on=["book", "n"], how="left", maintain_order="left")
+        .with_columns(
+            reason=pl.coalesce(late_cut, "reason"), kept=pl.col("kept") & late_cut.is_null()
+        )
+        .drop("repeat")
+    )
+
+
+def _by_book(values: Iterable[str | None]) -> pl.Expr:
+    """Each row's value, from that of its book."""
+    return pl.lit(pl.Series(list(values), dtype=pl.String)).gather("book")
 
 
 def _book_row(

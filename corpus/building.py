@@ -12,6 +12,7 @@ from cleaners.errors import CurationError
 from corpus import assembly
 from corpus.cleaning import Job, run_job
 from corpus.duplicates import Deduplicated, deduplicate
+from corpus.entries import is_whole
 from corpus.freezing.lock import Lock, record_sources
 from corpus.ledger import Record, draw_up
 from corpus.recipe import load_recipe
@@ -71,7 +72,7 @@ class Build:
         """Cleans what the cache does not hold yet, and says how many sources that was."""
         readable = (s for s in self.sources[batch] if s.raw_sha256 and not s.dropped)
         jobs = [Job.of(source, self.recipe, self.workspace.cache) for source in readable]
-        jobs = [job for job in jobs if not job.done]
+        jobs = [job for job in jobs if not is_whole(job.entry)]
         try:
             return len(list(pool.map(run_job, jobs)))
         except BrokenProcessPool:

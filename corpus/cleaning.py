@@ -1,15 +1,7 @@
-"""Cleaning one source into the cache. This is what a worker process runs.
-
-A cache entry is a folder: `books.json` has a row for each book of the source (most have one), and
-the Parquet files have their paragraphs, edits and sampled word runs, by `part`, the row's index.
-`checksum` covers them all, since a damaged Parquet file can still be read, as other text.
-"""
+"""Cleaning one source into the cache. This is what a worker process runs."""
 
 import hashlib
-import io
-import json
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
@@ -22,6 +14,7 @@ from cleaners.collector import collector_paused
 from cleaners.errors import CurationError
 from cleaners.pipeline import clean_book, verbatim_book
 from cleaners.settings import CleanSettings
+from corpus.entries import write_entry
 from corpus.fingerprint import code_hash, digest
 from corpus.recipe import Recipe
 from corpus.word_runs import count_words, kept_in_sections, sampled_runs
@@ -29,9 +22,8 @@ from sources.candidate import Candidate
 from sources.files import shelf_verdict
 from sources.formats import read_books
 from sources.settings import Shelf
-from sources.store import DamagedCacheError, Store, write_whole
+from sources.store import DamagedCacheError, Store
 
-_FILES = ("books.json", "paragraphs.parquet", "edits.parquet", "runs.parquet")
 _KIND_NAMES = {kind: kind.value for kind in Kind}  # Polars is slow to take an enum
 PARAGRAPHS = pl.Schema(
     {
@@ -88,14 +80,6 @@ class Job:
         )
         entry = cache / "clean" / key[:32]
         return cls(source, shelf, settings, recipe.language, Store(cache), entry, code_hash())
-
-    @property
-    def done(self) -> bool:
-        try:
-            found = _checksum((self.entry / name).read_bytes() for name in _FILES)
-            return found == (self.entry / "checksum").read_bytes()
-        except FileNotFoundError:
-            return False
 
     def books(self) -> Iterator[Book]:
         """The source's books, read but not cleaned."""
@@ -155,23 +139,8 @@ def run_job(job: Job) -> None:
     kept = kept_in_sections(table)
     for part, words in kept.group_by("part").agg(pl.col("words").sum()).iter_rows():
         rows[part]["words"] = words
-    frames = table, pl.DataFrame(edits, schema=EDITS, orient="row"), sampled_runs(kept)
-    _store_entry(job.entry, [json.dumps(rows).encode(), *map(_as_parquet, frames)])
-
-
-def _as_parquet(frame: pl.DataFrame) -> bytes:
-    frame.write_parquet(buffer := io.BytesIO(), compression="lz4", statistics=False)
-    return buffer.getvalue()
-
-
-def _checksum(contents: Iterable[bytes]) -> bytes:
-    return b" ".join(b"%08x" % zlib.crc32(data) for data in contents)
-
-
-def _store_entry(entry: Path, contents: Sequence[bytes]) -> None:
-    entry.mkdir(parents=True, exist_ok=True)
-    for name, data in zip((*_FILES, "checksum"), (*contents, _checksum(contents)), strict=True):
-        write_whole(entry / name, data)
+    edited = pl.DataFrame(edits, schema=EDITS, orient="row")
+    write_entry(job.entry, rows, {"paragraphs": table, "edits": edited, "runs": sampled_runs(kept)})
 
 
 def _clean(book: Book, job: Job) -> tuple[dict[str, Any], CleanBook | None]:

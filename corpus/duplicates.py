@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from cleaners.book import Verdict
+from corpus.entries import read_part
 from corpus.ledger import Record
 from corpus.pairing import Hints, find_pairs
 from corpus.passages import Passage, Text
@@ -56,9 +57,9 @@ def deduplicate(records: Sequence[Record], keep_whole: Collection[str] = ()) -> 
     result = Deduplicated()
     verdicts: dict[str, Verdict] = {}
 
-    @lru_cache(maxsize=16)
+    @lru_cache(maxsize=64)
     def text(rank: int) -> Text:
-        return Text(ranked[rank].paragraphs())
+        return Text(read_part("paragraphs", *ranked[rank].cached))
 
     for rank, overlaps in sorted(_find_overlaps(ranked).items()):
         book = ranked[rank]
@@ -134,8 +135,8 @@ def _weigh(
         words = sum(passage.words for passage in passages)
         if words >= MOSTLY_INSIDE * book.words and overlap.other.words >= book.words:
             return _dropped([overlap]), {}
-        covered |= {line.n: line.words for passage in passages for line in passage.lines}
-        repeated = {line.n for p in passages if _is_piece(p, overlap) for line in p.lines}
+        covered |= {n: size for passage in passages for n, size in passage.paragraphs.items()}
+        repeated = {n for p in passages if _is_piece(p, overlap) for n in p.paragraphs}
         if repeated := repeated - ours.overruled:
             cuts = dict.fromkeys(repeated, f"duplicate: also in {overlap.other.book_id}") | cuts
             overlap.outcome = "cut"

@@ -1,17 +1,15 @@
 """Every book of a build and how it stands, put together from the cleaned sources."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
-from typing import Any
-
-import polars as pl
 
 from cleaners.book import Origin, Verdict
 from cleaners.errors import CurationError
 from corpus.cleaning import Job, part_id, weightier
+from corpus.entries import read_books
 from corpus.recipe import Recipe
 from corpus.selecting import nothing_kept
 from sources.candidate import Candidate
@@ -20,6 +18,7 @@ from sources.selection import exclusion
 from sources.settings import Shelf
 
 MOST_MISSING = 0.10  # more than this means a wrong mirror rather than a few odd books
+TYPICAL_WORDS = 100_000  # assumed for a book that has rows but none kept
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,29 @@ class Record(Candidate):
     damage_before: float | None = None
     damage_after: float | None = None
 
-    def paragraphs(self) -> pl.DataFrame:
+    @property
+    def cached(self) -> tuple[Path, int]:
+        """Where the rows of a book that was read are."""
         assert self.entry
-        table = pl.scan_parquet(self.entry / "paragraphs.parquet", glob=False)
-        return table.filter(pl.col("part") == self.part).collect()
+        return self.entry, self.part
+
+
+def in_batches(records: Iterable[Record], words: int) -> Iterator[list[Record]]:
+    """The books that were read, in order and some whole sources at a time.
+
+    Polars takes longer to start on a book than to finish it, and a corpus would not fit in memory.
+    """
+    batch: list[Record] = []
+    size = 0
+    for _, source in groupby((r for r in records if r.entry), lambda record: record.entry):
+        for record in source:
+            batch.append(record)
+            size += record.words or TYPICAL_WORDS
+        if size >= words:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def draw_up(sources: Sequence[Candidate], recipe: Recipe, cache: Path) -> list[Record]:
@@ -63,8 +81,7 @@ def draw_up(sources: Sequence[Candidate], recipe: Recipe, cache: Path) -> list[R
 
 
 def _records(source: Candidate, shelf: Shelf, entry: Path) -> Iterator[Record]:
-    rows: list[dict[str, Any]] = json.loads((entry / "books.json").read_bytes())
-    for part, row in enumerate(rows):
+    for part, row in enumerate(read_books(entry)):
         book_id = part_id(source.book_id, row.pop("part"))
         verdict = Verdict(*found) if (found := row.pop("verdict")) else None
         included = book_id in shelf.include or source.book_id in shelf.include

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from corpus.ledger import Record
+from corpus.entries import read_parts
+from corpus.ledger import Record, in_batches
 from corpus.passages import LONGEST_GAP
 from corpus.word_runs import SAMPLING
 
@@ -17,6 +17,7 @@ CLUSTER_WORDS = 150
 # Misread words break runs, but even a poor scan keeps this share of those of its original.
 LEAST_DENSITY = 0.2
 MOST_HOLDERS = 8  # a run found in very many books pairs each with the best few, so work is linear
+BATCH_WORDS = 16_000_000  # a million samples
 
 
 class Hints(NamedTuple):
@@ -94,21 +95,16 @@ def _shared_samples(ranked: Sequence[Record]) -> tuple[pl.DataFrame, Counter[int
     runs = np.concatenate(hashes)
     hashes.clear()
     runs.sort()
-    # The largest number closes the list, so that every search ends on an item.
-    repeated = np.append(np.unique(runs[1:][runs[1:] == runs[:-1]]), np.uint64(2**64 - 1))
-    shared = []
-    for samples in _samples(ranked):
-        runs = samples["run"].to_numpy()
-        shared.append(samples.filter(repeated[np.searchsorted(repeated, runs)] == runs))
+    repeated = pl.Series(np.unique(runs[1:][runs[1:] == runs[:-1]])).implode()
+    del runs
+    shared = [samples.filter(pl.col("run").is_in(repeated)) for samples in _samples(ranked)]
     return pl.concat(shared, rechunk=True), totals
 
 
 def _samples(ranked: Sequence[Record]) -> Iterator[pl.DataFrame]:
-    """A source at a time, with `book` for each book's rank."""
-    places = sorted((str(record.entry), record.part, rank) for rank, record in enumerate(ranked))
-    for entry, books in groupby(places, lambda place: place[0]):
-        samples = pl.read_parquet(f"{entry}/runs.parquet", glob=False)
-        ranks = pl.DataFrame(
-            [place[1:] for place in books], {"part": pl.Int32, "book": pl.UInt32}, orient="row"
-        )
-        yield samples.join(ranks, on="part").drop("part")
+    """With `book` for each book's rank."""
+    ranks = {record.book_id: rank for rank, record in enumerate(ranked)}
+    for batch in in_batches(sorted(ranked, key=lambda record: record.cached), BATCH_WORDS):
+        rank = pl.Series([ranks[record.book_id] for record in batch], dtype=pl.UInt32)
+        samples = read_parts("runs", [record.cached for record in batch])
+        yield samples.with_columns(book=rank.gather(samples["book"]))

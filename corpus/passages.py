@@ -1,28 +1,23 @@
 """Exactly which paragraphs of one book are also in another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
-from corpus.word_runs import RUN_WORDS, kept_in_sections, word_runs
+from corpus.word_runs import RUN_WORDS, Hashes, Places, kept_in_sections, word_runs
 
 # Another edition may rewrite or add this many words in a row and still be the same story.
 LONGEST_GAP = 300
 # An opening or closing line this short belongs with the story, even if it was reworded.
 LONGEST_EDGE = 40
-
-
-class Line(NamedTuple):
-    """A kept paragraph. Its section is the stretch between two headings."""
-
-    n: int
-    words: int
-    section: int
+_SIEVE_BITS = 20  # a table of this size stays in the processor's cache
 
 
 class Passage(NamedTuple):
-    lines: Sequence[Line]
+    paragraphs: dict[int, int]  # the words of each, by its number
     words: int
     whole_sections: bool  # from one heading to another: a poem, story or chapter, not a quotation
 
@@ -32,29 +27,36 @@ class Text:
 
     def __init__(self, paragraphs: pl.DataFrame) -> None:
         kept = kept_in_sections(paragraphs)
-        self.lines = [Line(*row) for row in kept.select(Line._fields).iter_rows()]
-        self.overruled = set(kept.filter(pl.col("reason").is_not_null())["n"])
-        self.runs = word_runs(kept)
+        self._numbers, self._sizes, self._sections = (
+            kept[column].to_list() for column in ("n", "words", "section")
+        )
+        self._words_before: list[int] = list(accumulate(self._sizes, initial=0))
+        self.overruled = set(kept["n"].filter(kept["reason"].is_not_null()))
+        self._runs, self._ends = word_runs(kept["text"])
 
-    def runs_in(self, other: "Text") -> pl.Series:
-        """For each word, whether the run that it begins is in the other book."""
-        return self.runs["run"].is_in(other.runs["run"].drop_nulls().implode()).fill_null(False)
+    def runs_in(self, other: "Text") -> Places:
+        """The words that begin a run which the other book has too."""
+        places = _perhaps_among(self._runs, other._runs)
+        ours = self._runs[places]
+        theirs = other._runs[_perhaps_among(other._runs, ours)]
+        return places.compress(pl.Series(ours).is_in(pl.Series(theirs).implode()).to_numpy())
 
-    def share_of(self, shared: pl.Series) -> float:
+    def share_of(self, shared: Places) -> float:
         """What share of this book so many runs are."""
-        return min(1.0, int(shared.sum()) / max(self.runs["run"].count(), 1))
+        return min(1.0, len(shared) / max(len(self._runs), 1))
 
-    def passages(self, shared: pl.Series) -> Iterator[Passage]:
+    def passages(self, shared: Places) -> Iterator[Passage]:
         """Stretches that begin and end with paragraphs most of whose words are in shared runs."""
-        covered = shared.cast(pl.Int8).rolling_max(RUN_WORDS, min_samples=1)
-        by_paragraph = self.runs.select("n", covered=covered).group_by("n").mean()
-        found = set(by_paragraph.filter(pl.col("covered") >= 0.5)["n"])
-        matches = [index for index, line in enumerate(self.lines) if line.n in found]
-        if not matches:
+        covered = np.zeros(len(self._runs) + RUN_WORDS, bool)
+        for word in range(RUN_WORDS):
+            covered[shared + word] = True
+        found = np.diff(np.searchsorted(np.flatnonzero(covered), self._ends), prepend=0)
+        mostly = (found > 0) & (2 * found >= np.diff(self._ends, prepend=0))
+        if not (matches := np.flatnonzero(mostly).tolist()):
             return
         first = last = matches[0]
         for index in matches[1:]:
-            new_section = self.lines[index].section != self.lines[last].section
+            new_section = self._sections[index] != self._sections[last]
             if self._words(last + 1, index) > (LONGEST_EDGE if new_section else LONGEST_GAP):
                 yield self._passage(first, last)
                 first = index
@@ -64,18 +66,27 @@ class Text:
     def _passage(self, first: int, last: int) -> Passage:
         start, end = self._edge(first, -1), self._edge(last, 1)
         whole = start is not None and end is not None
-        first, last = first if start is None else start, last if end is None else end
-        return Passage(self.lines[first : last + 1], self._words(first, last + 1), whole)
+        first, stop = first if start is None else start, (last if end is None else end) + 1
+        sizes = dict(zip(self._numbers[first:stop], self._sizes[first:stop], strict=True))
+        return Passage(sizes, self._words(first, stop), whole)
 
     def _edge(self, index: int, step: int) -> int | None:
         """The section's first or last paragraph, if only a line or two lies between."""
-        section, words = self.lines[index].section, 0
-        while 0 <= index + step < len(self.lines) and self.lines[index + step].section == section:
+        section, words = self._sections[index], 0
+        while 0 <= index + step < len(self._sections) and self._sections[index + step] == section:
             index += step
-            words += self.lines[index].words
+            words += self._sizes[index]
             if words > LONGEST_EDGE:
                 return None
         return index
 
-    def _words(self, start: int, end: int) -> int:
-        return sum(line.words for line in self.lines[start:end])
+    def _words(self, start: int, stop: int) -> int:
+        return self._words_before[stop] - self._words_before[start]
+
+
+def _perhaps_among(runs: Hashes, others: Hashes) -> Places:
+    """The runs that begin with the same bits as one of the others. Most are ruled out so."""
+    sieve = np.zeros(2**_SIEVE_BITS, bool)
+    rest = np.uint64(64 - _SIEVE_BITS)
+    sieve[(others >> rest).view(np.int64)] = True
+    return np.flatnonzero(sieve.take((runs >> rest).view(np.int64)))

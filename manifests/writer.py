@@ -1,8 +1,5 @@
 """Writing a new manifest."""
 
-import glob
-import math
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +11,9 @@ import polars as pl
 from manifests.reader import attached, literal
 
 FORMAT_VERSION = 1  # of the build folder: its manifest, build.json and documents.jsonl
-BATCH_BYTES = 64 * 2**20  # rows are loaded in bulk, but never all held at once
+# DuckDB writes a whole row group straight to the file. Any rest it writes thrice, leaving a hole.
+ROW_GROUP = 122_880
+BATCH_BYTES = 128 * 2**20  # very long rows do not wait for their group to fill
 _STORAGE = "v1.0.0"  # DuckDB's own default is a file format that only its newest shell can open
 _MEMORY = "800MB"  # or DuckDB keeps in memory all that it has written
 
@@ -29,9 +28,7 @@ class ManifestWriter:
             path, config={"storage_compatibility_version": _STORAGE, "memory_limit": _MEMORY}
         )
         self._database.execute(_schema())
-        self._scratch = path.with_suffix(".parquet")
-        self._waiting: defaultdict[Table, list[pl.DataFrame]] = defaultdict(list)
-        self._waiting_bytes = 0.0
+        self._waiting: dict[Table, pl.DataFrame] = {}
         self._loader = ThreadPoolExecutor(1)  # loads one batch while the next is made
         self._loading = self._loader.submit(lambda: None)
 
@@ -41,37 +38,42 @@ class ManifestWriter:
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
         with self._database, self._loader:
             if error is None:
-                self._flush()
+                for table, rows in self._waiting.items():
+                    self._hand_over(table, rows)
                 self._loading.result()
                 self._database.execute("CHECKPOINT")  # closing does too, but hides a full disk
 
     def add(self, table: Table, rows: pl.DataFrame) -> None:
         if rows.is_empty():
             return
-        row_bytes = max(1, rows.estimated_size() / len(rows))
-        for batch in rows.iter_slices(math.ceil(BATCH_BYTES / row_bytes)):
-            self._waiting[table].append(batch)
-            self._waiting_bytes += len(batch) * row_bytes
-            if self._waiting_bytes >= BATCH_BYTES:
-                self._flush()
+        if table in self._waiting:
+            rows = pl.concat([self._waiting[table], rows])
+        while len(rows) >= (size := _batch_rows(rows)):
+            self._hand_over(table, rows[:size])
+            rows = rows[size:]
+        self._waiting[table] = rows
 
-    def _flush(self) -> None:
+    def _hand_over(self, table: Table, rows: pl.DataFrame) -> None:
         self._loading.result()
-        self._loading = self._loader.submit(self._load, dict(self._waiting))
-        self._waiting.clear()
-        self._waiting_bytes = 0
+        self._loading = self._loader.submit(self._load, table, rows)
 
-    def _load(self, waiting: dict[Table, list[pl.DataFrame]]) -> None:
-        for table, frames in waiting.items():
-            pl.concat(frames).write_parquet(
-                self._scratch, compression="uncompressed", statistics=False
-            )
-            # DuckDB reads a path as a pattern, and a folder may have brackets in its name.
-            self._database.execute(
-                f"INSERT INTO {table} BY NAME FROM read_parquet(?, hive_partitioning = false)",
-                [glob.escape(str(self._scratch))],
-            )
-            self._scratch.unlink()
+    def _load(self, table: Table, rows: pl.DataFrame) -> None:
+        self._database.register("batch", _Stream(rows))
+        self._database.execute(f"INSERT INTO {table} BY NAME FROM batch")
+        self._database.unregister("batch")
+
+
+def _batch_rows(rows: pl.DataFrame) -> int:
+    fitting = BATCH_BYTES * len(rows) / max(1, rows.estimated_size())
+    return max(1, min(ROW_GROUP, int(fitting)))
+
+
+class _Stream:
+    """A frame as a bare Arrow stream. Given the frame itself, DuckDB would ask for pyarrow."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        # DuckDB refuses the way in which Polars hands over a column of no type.
+        self.__arrow_c_stream__ = frame.cast({pl.Null: pl.String}).__arrow_c_stream__
 
 
 def write_public_copy(build: Path, path: Path, recipe: str) -> None:

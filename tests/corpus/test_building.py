@@ -148,10 +148,36 @@ def test_json_has_null_for_what_is_not_a_number(tmp_path, library, build_workspa
     assert result.output == '[{"x": [null]}]\n'
 
 
-def test_a_manifest_written_in_small_batches_has_the_same_rows(
-    tmp_path, library, build_workspace, rows, monkeypatch
+@pytest.mark.parametrize(
+    "limits",
+    [
+        {"manifests.writer.BATCH_BYTES": 1000},
+        {"manifests.writer.ROW_GROUP": 7},
+        {"corpus.assembly.BATCH_WORDS": 1, "corpus.pairing.BATCH_WORDS": 1},
+    ],
+)
+def test_a_build_made_in_small_batches_has_the_same_rows(
+    tmp_path, library, prose, build_workspace, rows, monkeypatch, limits
 ):
+    library.add(5, "Tales", f"{prose(5, 2000)}\n\n{prose(6, 1500)}")
+    library.add(6, "More Tales", f"_Read on._\n\n{prose(7, 1700)}\n\n{prose(6, 1500)}")
     whole = build_workspace(tmp_path / "whole", library.recipe())
-    monkeypatch.setattr("manifests.writer.BATCH_BYTES", 1000)
+    assert rows(whole, "SELECT book_id, outcome FROM duplicates") == [("pg:6", "cut")]
+    for name, limit in limits.items():
+        monkeypatch.setattr(name, limit)
     batched = build_workspace(tmp_path / "batched", library.recipe())
-    assert rows(batched, "FROM paragraphs") == rows(whole, "FROM paragraphs")
+    for table in ("paragraphs", "edits", "duplicates"):
+        assert rows(batched, f"FROM {table}") == rows(whole, f"FROM {table}") != []
+
+
+def test_the_plan_of_a_shelf_of_very_many_authors_names_the_largest(
+    tmp_path, library, run_cli, monkeypatch
+):
+    library.add(5, "The Lane", by="Cole, Cora, 1820-1880")
+    (tmp_path / "recipe.toml").write_text(library.recipe("born = [1800, 1900]"))
+    monkeypatch.setattr("corpus.planning.MOST_AUTHORS", 2)
+    monkeypatch.setattr("corpus.planning.LARGEST_AUTHORS", 1)
+    table = [" ".join(line.split()) for line in run_cli(tmp_path, "plan").output.splitlines()]
+    assert table[2].startswith("a Ann Ash 3 0 0 0")
+    assert table[3].startswith("a (2 more authors) 1 0 0 1")
+    assert len(json.loads(run_cli(tmp_path, "plan", "--format", "json").output)) == 3
