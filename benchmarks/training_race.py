@@ -19,10 +19,10 @@ import numpy as np
 import torch
 from training_peers import nanochat, nanogpt, train_peer
 
+from manifests.files import write_json
 from training.batches import Windows
 from training.builds import read_build
 from training.devices import open_hardware
-from training.files import write_json
 from training.pretrain import prepare, pretrain
 from training.runs import Run
 from training.settings import TrainSettings, parse_assignments

@@ -1,7 +1,6 @@
 """Writing a build's folder, and making it the latest."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -23,6 +22,7 @@ from corpus.recipe import Recipe
 from corpus.splits import assign_splits, work_of
 from corpus.summary import Summary, funnel, needing_attention
 from corpus.workspace import Workspace
+from manifests.files import to_disk
 from manifests.writer import FORMAT_VERSION, ManifestWriter
 from sources.candidate import Candidate
 
@@ -114,8 +114,7 @@ def _draft(folder: Path) -> Iterator[Path]:
     try:
         yield draft
         for path in filter(Path.is_file, draft.rglob("*")):
-            with path.open("rb") as file:
-                os.fsync(file)  # or a power cut could leave a build that looks whole and is not
+            to_disk(path)
         draft.rename(folder)
     except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
         raise CurationError(

@@ -14,7 +14,7 @@ from typing import Any, Literal, get_args
 
 import polars as pl
 
-from sources.store import write_whole
+from manifests.files import write_bytes
 
 Table = Literal["paragraphs", "edits", "runs"]
 _FILES = ("books.json", *(f"{table}.parquet" for table in get_args(Table)))
@@ -27,7 +27,7 @@ def write_entry(
     frames = (tables[table].with_columns(source=source) for table in get_args(Table))
     contents = [json.dumps(books).encode(), *map(_as_parquet, frames)]
     for name, data in zip((*_FILES, "checksum"), (*contents, _checksum(contents)), strict=True):
-        write_whole(entry / name, data)
+        write_bytes(entry / name, data, durable=False)
 
 
 def is_whole(entry: Path) -> bool:

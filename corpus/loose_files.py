@@ -13,9 +13,9 @@ from cleaners.ocr.lexicon import has_lexicon
 from cleaners.ocr.repair import repair_texts
 from cleaners.pipeline import clean_book
 from cleaners.settings import CleanSettings, RepairSettings
+from manifests.files import write_bytes
 from sources.files import read_file, stem_of
 from sources.formats import read_books, read_rows
-from sources.store import write_whole
 
 
 class Outcome(NamedTuple):
@@ -97,7 +97,7 @@ def clean_file(
     except CurationError as error:
         return Outcome(path, fault=str(error))
     text = "\n\n".join(texts)
-    write_whole(output_for(path, folder), f"{text}\n".encode() if text else b"")
+    write_bytes(output_for(path, folder), f"{text}\n".encode() if text else b"")
     return Outcome(path, len(text.split()), notes)
 
 
@@ -128,7 +128,7 @@ def repair_rows(
         for n, text in zip(numbers, repaired, strict=True):
             texts[n] = text
     lines = (json.dumps({"text": text}) + "\n" for text in texts)
-    write_whole(output, "".join(lines).encode())
+    write_bytes(output, "".join(lines).encode())
     return len(rows), sum(row.text != text for row, text in zip(rows, texts, strict=True))
 
 

@@ -1,10 +1,10 @@
 """The Markdown that the Prefect UI shows for a build and for a training run."""
 
 import base64
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from corpus.summary import ADVICE, Summary
+from manifests.markdown import plain, table
 from training.events import Evaluation, Sample
 
 MOST_ROWS = 300
@@ -13,29 +13,17 @@ _BAR = 30  # characters
 _WIDTH, _HEIGHT, _MARGIN = 720, 300, 56
 
 
-def plain(text: object) -> str:
-    """A title or a model's sample as text, not as Markdown or HTML."""
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
-
-
-def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *([plain(cell) for cell in row] for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def funnel_page(summary: Summary) -> str:
     most = max(stage.books for stage in summary.funnel)
     rows = (
-        (stage.status, stage.cause, f"{stage.books:,}", "█" * max(1, _BAR * stage.books // most))
+        (stage.status, stage.cause, stage.books, "█" * max(1, _BAR * stage.books // most))
         for stage in summary.funnel
     )
     return "\n\n".join(
         [
             f"# {plain(summary.name)}: {summary.books:,} books, {summary.words:,} words",
-            markdown_table(["status", "cause", "books", ""], rows),
-            markdown_table(
-                ["split", "words"], ((s, f"{n:,}") for s, n in summary.split_words.items())
-            ),
+            table(["status", "cause", "books", ""], rows),
+            table(["split", "words"], summary.split_words.items()),
             *map(plain, summary.notes),
             f"Build `{summary.id}`",
         ]
@@ -52,7 +40,7 @@ def review_page(summary: Summary) -> str:
             sections += [
                 f"## {status.capitalize()}: {len(books):,}",
                 advice,
-                markdown_table(["book", "title", "authors", "shelf", "reason"], rows),
+                table(["book", "title", "authors", "shelf", "reason"], rows),
             ]
             if len(books) > MOST_ROWS:
                 sections.append(f"The other {len(books) - MOST_ROWS:,} are in the manifest.")

@@ -6,10 +6,11 @@ from typing import Any
 from prefect import flow
 
 from corpus.workspace import Workspace
-from flows.artifacts import MOST_ROWS, markdown_table, plain
+from flows.artifacts import MOST_ROWS
 from flows.launch import require_training
 from flows.progress import Page
 from flows.stages import say, stage
+from manifests.markdown import plain, table
 from training.errors import TrainingError
 from training.probing.tables import left_out_note, reply_tables, score_tables
 
@@ -55,7 +56,7 @@ def ask_and_score(workspace: Workspace, **request: Any) -> str:
     result, gates = run_probe(workspace, Request(**request), say)
     notes = list(filter(None, [*map(str, gates), left_out_note(result)]))
     tables = [
-        f"## {plain(title)}\n\n{markdown_table(list(map(plain, columns)), rows[:MOST_ROWS])}"
+        f"## {plain(title)}\n\n{table(columns, rows[:MOST_ROWS])}"
         for title, columns, rows in (*score_tables(result), *reply_tables(result))
     ]
     Page("probe", "Scores and replies").show("\n\n".join([*map(plain, notes), *tables]))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import uuid
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,21 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from cleaners.errors import CurationError
+from manifests.files import write_bytes
 
 
 class DamagedCacheError(CurationError):
     """The fault is the cache's, not the book's."""
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Write, then rename, so that no reader and no crash ever sees half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _checksum(record: object) -> int:
@@ -41,7 +30,7 @@ class Store:
     def put(self, data: bytes) -> str:
         sha256 = hashlib.sha256(data).hexdigest()
         if not self._holds(sha256):
-            write_whole(self.path(sha256), data)
+            write_bytes(self.path(sha256), data, durable=False)
         return sha256
 
     def get(self, sha256: str) -> bytes:
@@ -55,7 +44,8 @@ class Store:
         return data
 
     def remember(self, name: str, record: Mapping[str, object]) -> None:
-        write_whole(self._record_path(name), json.dumps([record, _checksum(record)]).encode())
+        data = json.dumps([record, _checksum(record)]).encode()
+        write_bytes(self._record_path(name), data, durable=False)
 
     def recall(self, name: str) -> dict[str, Any] | None:
         """What was remembered, unless it or the raw file that it names is damaged or gone."""

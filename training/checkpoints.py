@@ -9,9 +9,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
+from manifests.files import replacing, write_json
 from manifests.seal import SealError, check_seal, is_sealed
 from training.errors import TrainingError
-from training.files import replacing, write_json
 from training.runs import RUN_FORMAT, Run
 
 # The model as it is sampled and exported: the moving average, in a run that keeps one.

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from torch import Tensor
 
+from manifests.files import write_bytes
 from training.batches import Drawn
 from training.checkpoints import read_weights
 from training.devices import Hardware, memory_needed, open_hardware
 from training.errors import TrainingError
 from training.events import Planned, Report, Summary
-from training.files import write_bytes
 from training.loop import Course, Loop, State
 from training.plans import Shape, inherit_shape
 from training.rehearsal import rehearse, require_agreement

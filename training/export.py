@@ -8,10 +8,10 @@ import gguf
 from safetensors.torch import save_file
 from torch import Tensor
 
+from manifests.files import replacing, write_bytes, write_json
 from training.checkpoints import read_weights
 from training.conversation.template import END, JINJA
 from training.errors import TrainingError
-from training.files import replacing, write_bytes, write_json
 from training.model import NORM_EPSILON, ROPE_BASE
 from training.model_card import model_card
 from training.plans import Shape

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
+from manifests.markdown import Markdown, plain, table
 from training.builds import Build
 from training.conversation.template import END
 from training.runs import Record, Run
@@ -72,7 +73,7 @@ def _shares(words: dict[str, int], most: int) -> str:
 def model_card(run: Run, step: int) -> str:
     """Markdown with the metadata header that the Hugging Face hub reads."""
     record = run.record()
-    corpus, shape = record.corpus, record.plan.shape
+    corpus, shape, control = record.corpus, record.plan.shape, record.control
     facts = {
         "Architecture": f"Qwen3, {shape.layers} layers, width {shape.width}, {shape.heads} heads",
         "Parameters": f"{shape.parameters:,}",
@@ -80,7 +81,7 @@ def model_card(run: Run, step: int) -> str:
         "Vocabulary": f"{shape.vocab:,} SentencePiece pieces, lossless",
         "Checkpoint": f"step {step:,}",
         "Started from": record.started_from,
-        "Control line": record.control and f"`{record.control}`, after `{SEPARATOR}`",
+        "Control line": control and Markdown(f"{plain(control)}, after `{SEPARATOR}`"),
     }
     for evaluation in run.evaluations():
         if evaluation.step == step:
@@ -92,14 +93,14 @@ def model_card(run: Run, step: int) -> str:
                 facts[f"Validation bits per byte, {shelf}"] = f"{bpb:.3f}"
             for name, figure in evaluation.measures.items():
                 facts[f"Validation {name.replace('_', ' ')}"] = f"{figure:.3f}"
-    purpose = BASE.format(corpus=corpus.get("name"))
+    purpose = BASE.format(corpus=plain(corpus.get("name")))
     if record.tuning:
-        on = f' on the corpus "{corpus["name"]}"' if corpus else " on files of conversations"
+        on = f' on the corpus "{plain(corpus["name"])}"' if corpus else " on files of conversations"
         purpose = TUNED.format(on=on, end=END)
     sections = [f"## Training text\n\n{_table(_training_text(record))}"] if corpus else []
     return CARD.format(
         language=json.dumps(corpus.get("language", [])),
-        name=run.name,
+        name=plain(run.name),
         purpose=purpose,
         facts=_table(facts),
         sections="\n\n".join(sections + _tuning_sections(record.tuning)),
@@ -109,7 +110,7 @@ def model_card(run: Run, step: int) -> str:
 def _training_text(record: Record) -> dict[str, object]:
     corpus = record.corpus
     text: dict[str, object] = {
-        "Build": f"`{record.build_id}`",
+        "Build": record.build_id,
         "Training split": f"{corpus['documents']:,} documents, {corpus['words']:,} words",
         "Share of it used": record.settings.fraction < 1 and f"{record.settings.fraction:.1%}",
     }
@@ -134,7 +135,7 @@ def _tuning_sections(tuning: Tuning | None) -> list[str]:
     if not tuning:
         return []
     dpo, origins = tuning.settings.dpo, defaultdict[str, float](float)
-    rows: dict[str, object] = {"Mined from build": tuning.build_id and f"`{tuning.build_id}`"}
+    rows: dict[str, object] = {"Mined from build": tuning.build_id}
     for portion in tuning.portions:
         origins[portion.origin] += portion.share
         # A card is published, and the folders of a file's path are the user's own business.
@@ -142,11 +143,10 @@ def _tuning_sections(tuning: Tuning | None) -> list[str]:
         rows[name] = f"{portion.replies:,} {'pairs' if dpo else 'replies'}, {portion.share:.1%}"
     rows["Reply tokens by origin"] = "; ".join(f"{k} ({v:.1%})" for k, v in origins.items())
     rows["Validation"] = not tuning.held_out and "on training data: there was too little to spare"
-    heading = f"## {'DPO' if dpo else 'Supervised tuning'}: {tuning.run}"
-    table = _table(rows | _tag_rows(tuning.tags))
-    return [*_tuning_sections(tuning.before), f"{heading}\n\n{table}"]
+    heading = f"## {'DPO' if dpo else 'Supervised tuning'}: {plain(tuning.run)}"
+    facts = _table(rows | _tag_rows(tuning.tags))
+    return [*_tuning_sections(tuning.before), f"{heading}\n\n{facts}"]
 
 
 def _table(rows: Mapping[str, object]) -> str:
-    cells = {name: str(value).replace("|", r"\|") for name, value in rows.items() if value}
-    return "| | |\n| --- | --- |\n" + "\n".join(f"| {k} | {v} |" for k, v in cells.items())
+    return table(["", ""], [row for row in rows.items() if row[1]])

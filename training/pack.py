@@ -8,17 +8,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from manifests.files import replacing
 from training.builds import BUILD_FILES, read_build
 from training.checkpoints import find_checkpoint
 from training.errors import TrainingError
-from training.files import replacing
 from training.runs import Run, parse_reference
 from training.settings import TrainSettings
 from training.tuning.mined import CONVERSATIONS_FILE
 
 JOB_FILE = "job.json"
 PACKAGES = Path(__file__).parents[1]
-CODE = ("training/**/*.py", "manifests/__init__.py", "manifests/seal.py")
+BARE_MODULES = ("__init__", "files", "markdown", "seal")  # those that need no DuckDB
+CODE = ("training/**/*.py", *(f"manifests/{name}.py" for name in BARE_MODULES))
 PYPROJECT = """\
 [build-system]
 requires = ["hatchling"]

@@ -12,10 +12,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from manifests.files import PARTIALS, write_bytes, write_json
 from training.builds import Build, read_build
 from training.errors import TrainingError
 from training.events import Evaluation, Sample, Summary
-from training.files import PARTIAL, write_bytes, write_json
 from training.plans import Plan
 from training.settings import OPERATIONAL, RunSettings, TrainSettings
 from training.tokenizer import Tokenizer
@@ -159,7 +159,7 @@ class Run:
         except Timeout:
             raise TrainingError(f"Run {self.name} is being trained by another process.") from None
         try:
-            for left_by_a_kill in self.folder.rglob(f".*{PARTIAL}"):
+            for left_by_a_kill in self.folder.rglob(PARTIALS):
                 left_by_a_kill.unlink()
             yield
         finally:

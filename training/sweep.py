@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from manifests.files import write_bytes, write_json
 from training.builds import read_build
 from training.errors import TrainingError
 from training.events import Notice, Report, count
-from training.files import write_bytes, write_json
 from training.pretrain import pretrain
 from training.runs import RUN_FORMAT, Run
 from training.settings import TrainSettings

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from manifests.files import replacing, write_bytes
 from training.builds import Build, Document, control_facts, control_line
 from training.events import Notice, Report
-from training.files import replacing, write_bytes
 from training.tokenizer import Tokenizer, train_tokenizer
 
 # Raise this when the same inputs would give other pieces or another layout.

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from corpus.workspace import Workspace
+from manifests.files import replacing
 
 
 def derived_folder(workspace: Workspace) -> Path:
@@ -30,13 +31,8 @@ def derived_file(
         from filelock import FileLock
 
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{name}.draft")
         with FileLock(path.with_name(f".{name}.lock")):
-            try:
-                if not path.exists():
-                    with draft.open("wb") as out:
-                        write(out)
-                    draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+            if not path.exists():
+                with replacing(path) as partial, partial.open("wb") as out:
+                    write(out)
     return path

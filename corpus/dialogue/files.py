@@ -11,9 +11,9 @@ from cleaners.paragraphs import split_paragraphs
 from cleaners.structure.boilerplate import mark_boilerplate
 from cleaners.structure.outline import Outline
 from corpus.dialogue.books import INTERRUPTIONS, SPOKEN_KINDS, mine_book
+from manifests.files import write_bytes
 from sources.formats import check_file, read_books
 from sources.plain_text import decode
-from sources.store import write_whole
 
 # One character for one, so that offsets hold.
 _STRAIGHT = dict.fromkeys("‘’‚`", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("–―", "—")
@@ -37,7 +37,7 @@ def mine_file(path: Path, output: Path, field: str = "text") -> tuple[int, int]:
             rows = [{"text": t.text, "start": t.start, "end": t.end, "sex": t.sex} for t in turns]
             lines.append(json.dumps({"turns": rows} | part) + "\n")
             count += len(turns)
-    write_whole(output, "".join(lines).encode())
+    write_bytes(output, "".join(lines).encode())
     return len(lines), count
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from cleaners.book import Paragraph
 from corpus.asking.derived import source_hash
 from corpus.dialogue.books import INTERRUPTIONS, SPOKEN_KINDS, mine_book
+from manifests.files import write_bytes
 from manifests.reader import open_manifest
-from sources.store import write_whole
 
 FORMAT = 1
 _PARAGRAPHS = """
@@ -27,8 +27,8 @@ def conversations_file(build: Path) -> Path:
         for row in _rows(build):
             lines.append(json.dumps(row).encode() + b"\n")
             _count(counts.setdefault(row["split"], Counter()), row["turns"])
-        write_whole(path, b"".join(lines))
-        write_whole(
+        write_bytes(path, b"".join(lines))
+        write_bytes(
             stamp, json.dumps({"format": FORMAT, "miner": _miner(), "splits": counts}).encode()
         )
     return path

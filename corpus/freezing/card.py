@@ -1,14 +1,13 @@
 """A corpus release's README: a dataset card, with the header that `datasets` reads."""
 
 import json
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+from manifests.markdown import plain, table
 from manifests.reader import Rows, fetch, open_manifest
 
 MOST_ROWS = 1000  # of the lists of authors and books; the manifest has them all
-_MARKDOWN = re.compile(r"([\\`*_\[\]<>|&])")
 
 CARD = """\
 ---
@@ -97,7 +96,7 @@ def dataset_card(release: Path, data_splits: Iterable[str]) -> str:
             for name, sql in TABLES.items()
         }
     return CARD.format(
-        name=_text(summary["name"]),
+        name=plain(summary["name"]),
         name_as_yaml=json.dumps(summary["name"]),
         language=json.dumps(summary["language"]),
         data_files="\n".join(
@@ -108,22 +107,11 @@ def dataset_card(release: Path, data_splits: Iterable[str]) -> str:
         scanned=origins.get("scan", 0) / summary["words"],
         synthetic=origins.get("synthetic", 0) / summary["words"],
         splits=_table(Rows(["split", "words"], list(summary["split_words"].items()))),
-        **about,
+        **{name: plain(value) for name, value in about.items()},
         **tables,
     )
 
 
 def _table(found: Rows) -> str:
-    def line(cells: Sequence[object]) -> str:
-        return f"| {' | '.join(map(_text, cells))} |"
-
-    lines = map(line, [found.columns, ["---"] * len(found.columns), *found.rows[:MOST_ROWS]])
     more = "\n\nThe manifest has the rest." * (len(found.rows) > MOST_ROWS)
-    return "\n".join(lines) + more if found.rows else "None."
-
-
-def _text(value: object) -> str:
-    """A title stays text, whatever Markdown or HTML it holds."""
-    if isinstance(value, int):
-        return f"{value:,}"
-    return _MARKDOWN.sub(r"\\\1", " ".join(str(value or "").split()))
+    return table(found.columns, found.rows[:MOST_ROWS]) + more if found.rows else "None."

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,8 +17,11 @@ from corpus.cleaning import Job
 from corpus.freezing.lock import LOCK_FILE, hashes_of, read_sources
 from corpus.recipe import parse_recipe
 from corpus.workspace import Workspace
+from manifests.files import PARTIALS
 from manifests.reader import query
 from sources.store import Store
+
+STALE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,16 @@ def find_garbage(
     derived = derived_folder(workspace).glob("*")
     groups["indexes"] = [path for path in derived if everything or path.name != latest.name]
     groups["an unfinished build"] = list(workspace.builds.glob(".draft"))
+    groups["half-written files"] = _left_by_a_kill(cache, [p for ps in groups.values() for p in ps])
     groups["encoded text"] = _old_tokens(workspace, everything)
     return [Garbage(what, sorted(paths), _size(paths)) for what, paths in groups.items() if paths]
+
+
+def _left_by_a_kill(cache: Path, going: Iterable[Path]) -> list[Path]:
+    """Not recent ones, which a command that is indexing or encoding may still be writing."""
+    gone, stale = set(going), time.time() - STALE_SECONDS
+    partials = (path for path in cache.rglob(PARTIALS) if gone.isdisjoint([path, *path.parents]))
+    return [path for path in partials if path.stat().st_mtime < stale]
 
 
 def _old_tokens(workspace: Workspace, everything: bool) -> list[Path]:

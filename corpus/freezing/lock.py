@@ -16,11 +16,12 @@ from corpus.asking.settings import differences
 from corpus.fingerprint import code_hash
 from corpus.recipe import Recipe
 from corpus.workspace import Workspace
+from manifests.files import write_bytes
 from manifests.reader import query
 from manifests.seal import file_sha256, listed
 from sources.candidate import Candidate
 from sources.files import select_files
-from sources.store import Store, write_whole
+from sources.store import Store
 
 LOCK_FILE, SOURCES_FILE = "recipe.lock", "sources.json"
 TRAINING_FILES = (
@@ -47,7 +48,7 @@ _SOURCES = TypeAdapter(list[Source])
 def record_sources(build: Path, sources: Sequence[Candidate]) -> None:
     """Keeps a build's inputs as they were selected and fetched, from which a lock is made."""
     if not (build / SOURCES_FILE).exists():
-        write_whole(build / SOURCES_FILE, _SOURCES.dump_json(list(sources), exclude_defaults=True))
+        write_bytes(build / SOURCES_FILE, _SOURCES.dump_json(list(sources), exclude_defaults=True))
 
 
 def read_sources(build: Path) -> list[Candidate]:
@@ -113,7 +114,7 @@ class Lock(BaseModel):
 
     def write(self, folder: Path) -> None:
         text = self.model_dump_json(indent=1, exclude_none=True)
-        write_whole(folder / LOCK_FILE, text.encode() + b"\n")
+        write_bytes(folder / LOCK_FILE, text.encode() + b"\n")
 
     def select(self, recipe: Recipe, workspace: Workspace) -> list[Candidate]:
         """The locked sources, whatever the catalog has become. Own files must be unchanged."""

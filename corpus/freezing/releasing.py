@@ -17,6 +17,7 @@ from corpus.freezing.card import dataset_card
 from corpus.freezing.lock import TRAINING_FILES, Lock, hashes_of
 from corpus.freezing.verifying import check_corpus, sealed
 from corpus.workspace import Workspace
+from manifests.files import write_json
 from manifests.reader import query
 from manifests.seal import Seal, file_sha256, is_sealed, write_seal
 from manifests.writer import write_public_copy
@@ -67,7 +68,6 @@ def release_model(
 ) -> tuple[Path, Seal]:
     """One checkpoint as a run of its own, which every command that takes a run can load."""
     from training.checkpoints import checkpoint_files, find_checkpoint, keep_weights, read_weights
-    from training.files import write_json
     from training.model_card import model_card
     from training.probing.scores import FORMAT, read_scores
     from training.runs import Run, parse_reference

@@ -16,8 +16,8 @@ from cleaners.settings import Rule, as_book_id
 from corpus.overrules.sections import Place, Sections
 from corpus.recipe import Recipe, parse_recipe
 from corpus.workspace import Workspace
+from manifests.files import replacing
 from sources.plain_text import decode
-from training.files import replacing
 
 LONGEST_NOTE = 70  # characters of a title, in the comment beside its id
 
@@ -187,10 +187,9 @@ def _lock(workspace: Workspace) -> FileLock:
 
 
 def _write(workspace: Workspace, data: bytes) -> None:
-    path = workspace.recipe.resolve()  # a linked recipe stays a link
-    with replacing(path) as partial:
+    with replacing(workspace.recipe) as partial:
         partial.write_bytes(data)
-        shutil.copymode(path, partial)
+        shutil.copymode(workspace.recipe, partial)
 
 
 def _put(sections: Sections, place: Place, key: str, value: object, note: str = "") -> None:

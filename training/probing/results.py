@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from manifests.files import write_json
 from training.conversation.prompts import Prompt
 from training.errors import TrainingError
-from training.files import write_json
 
 
 class Answer(BaseModel):

@@ -7,8 +7,8 @@ from typing import Any
 
 from filelock import FileLock
 
+from manifests.files import write_json
 from training.errors import TrainingError
-from training.files import write_json
 from training.probing.choices import Gate, score_choices
 from training.probing.measures import by_level, by_tag, measure
 from training.probing.results import Asked, Probe

@@ -1,4 +1,5 @@
 import json
+import os
 
 from filelock import FileLock
 
@@ -53,3 +54,13 @@ def test_gc_stops_for_a_running_build_or_a_run_that_it_cannot_read(built, refusa
     (built.runs / "base").mkdir(parents=True)
     (built.runs / "base/run.json").write_text("{")
     assert "run.json is damaged" in refusal(built.root, "gc", "--yes")
+
+
+def test_gc_frees_what_a_killed_writer_left_but_not_what_is_being_written(built, run_cli):
+    entry = next(built.cache.glob("clean/*"))
+    old, new = entry / ".a.partial", entry / ".b.partial"
+    for path in (old, new):
+        path.write_text("half")
+    os.utime(old, (0, 0))
+    assert "half-written files" in run_cli(built.root, "gc", "--yes").output
+    assert (old.exists(), new.exists(), (entry / "checksum").exists()) == (False, True, True)
