@@ -81,11 +81,13 @@ def assign_splits(books: Deduplicated, recipe: Recipe) -> Splits:
     }
     training = {record.book_id for record in kept if by_book[record.book_id] == "train"}
     unpinned = training & {record.book_id for record in free}
+    alone = unpinned - sharing
+    which = " that shares no text with another" if alone and alone != unpinned else ""
     return Splits(
         by_book,
-        frozenset((unpinned - sharing) or unpinned or training),
+        frozenset(alone or unpinned or training),
         f"Too few works to hold one out {unit.replace('by whole work', 'whole')}, so validation "
-        f"is the last {100 * settings.val:g}% of each training book.",
+        f"is the last {100 * settings.val:g}% of each training book{which}.",
     )
 
 

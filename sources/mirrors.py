@@ -1,6 +1,7 @@
 """Asking mirrors, web or folder, for files: over one connection, and only as fast as they allow."""
 
 import re
+import time
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -9,12 +10,15 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
+from urllib3.exceptions import DecodeError, HTTPError, ProtocolError
 from urllib3.util import Retry
 
 from cleaners.errors import CurationError
 from sources.settings import is_main_site
 
-TIMEOUT = (10, 60)  # seconds to connect, and of silence
+TIMEOUT = (10, 30)  # seconds to connect, and of silence
+SLOWEST = 1000  # bytes a second, a seventh of a modem's rate: a mirror that drips has stalled too
+MOST_BYTES = 256 * 2**20  # the catalog has 21 MB, and the longest book less
 # urllib3 waits as long as a `Retry-After` header asks, and otherwise 0, 1, 2 and 4 seconds.
 RETRY = Retry(
     total=4,
@@ -90,10 +94,11 @@ class Mirrors:
         shown = without_login(mirror)
         url = f"{shown}/{path}"
         try:
-            response = self._session.get(f"{mirror}/{path}", timeout=TIMEOUT)
-        except (requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError):
+            with self._session.get(f"{mirror}/{path}", timeout=TIMEOUT, stream=True) as response:
+                data = _body(response, url)
+        except (ProtocolError, DecodeError):
             raise SpoiltDownloadError(f"the download of {url} was cut off") from None
-        except requests.RequestException as error:
+        except (requests.RequestException, HTTPError, TimeoutError) as error:
             self._down[mirror] = f"the mirror {shown} cannot be reached ({_first_cause(error)})"
             raise MirrorError(self._down[mirror]) from None
         if response.status_code in _ABSENT:
@@ -103,7 +108,18 @@ class Mirrors:
             if response.status_code in _GO_AWAY:
                 self._down[mirror] = fault
             raise MirrorError(fault)
-        return Reply(response.content, url, measured="Content-Length" in response.headers)
+        return Reply(data, url, measured="Content-Length" in response.headers)
+
+
+def _body(response: requests.Response, url: str) -> bytes:
+    data, patience = bytearray(), time.monotonic() + TIMEOUT[1]
+    while piece := response.raw.read1(2**20, decode_content=True):
+        data += piece
+        if len(data) > MOST_BYTES:
+            raise MirrorError(f"{url} has over {MOST_BYTES >> 20} MB, which no book has")
+        if time.monotonic() > patience + len(data) / SLOWEST:
+            raise TimeoutError("it sends too slowly")
+    return bytes(data)
 
 
 def _refuse_main_site(response: requests.Response, **_: object) -> None:

@@ -16,6 +16,7 @@ HONORIFICS = frozenset(
     "mr mrs miss madame mme lady sir lord dr rev baron baroness countess earl graf hon".split()  # noqa: SIM905
 )
 MOST_SUGGESTIONS = 5
+LONGEST_YEARS = 200
 _YEARS = re.compile(r"[,\s(]*(?:active |approximately |[bd]\. )?-?\d[^()]*\)?\s*$")
 _FULLER_FORM = re.compile(r"\(([^()]*)\)")
 _PLAIN = PLAIN_LETTERS | str.maketrans({"'": "", "’": ""})
@@ -30,6 +31,11 @@ def fold(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", without_accents(plain))
 
 
+def _years(name: str) -> re.Match[str] | None:
+    """Sought only near the end, or a field of any length could take quadratic time."""
+    return _YEARS.search(name, max(0, len(name) - LONGEST_YEARS))
+
+
 @dataclass(frozen=True)
 class Person:
     """A heading, `Braddon, M. E. (Mary Elizabeth), 1835-1915`, or a name in its natural order."""
@@ -39,7 +45,7 @@ class Person:
     @cached_property
     def _parts(self) -> tuple[str, str, str]:
         """Surname, forenames with titles, and the fuller form of the forenames."""
-        name = _YEARS.sub("", self.heading)
+        name = self.heading[: years.start()] if (years := _years(self.heading)) else self.heading
         fuller = " ".join(_FULLER_FORM.findall(name))
         name = _FULLER_FORM.sub("", name).strip()
         if "," in name:
@@ -90,7 +96,7 @@ class Fit(IntEnum):
 
 def fit(typed: str, person: Person) -> Fit:
     """How well a typed name, which may end in a year of birth or death, fits a person."""
-    years = _YEARS.search(typed)
+    years = _years(typed)
     if years and not set(re.findall(r"\d+", years[0])) <= set(re.findall(r"\d+", person.heading)):
         return Fit.NONE
     wanted = Person(typed)

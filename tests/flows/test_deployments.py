@@ -66,6 +66,18 @@ def test_cancel_saves_a_run_on_a_pool_worker_in_another_folder(
         worker.wait(60)
 
 
+def test_a_batch_whose_download_is_spoilt_is_fetched_again(served, tmp_path, mirror, prose):
+    for n in (1, 2):
+        mirror.add(n, f"Tale {n}", prose(n, 400))
+    mirror.faults["pg2.txt"] = [lambda reply: reply.answer(200, b"The", Content_Length=999)]
+    (tmp_path / "recipe.toml").write_text(mirror.recipe(at=[mirror.url]))
+    run = served.launch("build-corpus/default", workspace=str(tmp_path))
+    assert served.outcome(run)["type"] == "COMPLETED"
+    assert Summary.of_build(tmp_path / "latest").books == 2
+    asked = [path.rpartition("/")[2] for path, _ in mirror.requests]
+    assert (asked.count("pg1.txt"), asked.count("pg2.txt")) == (1, 2)
+
+
 def test_build_uses_the_running_server_and_fails_in_one_line(served):
     recipe = served.workspace.recipe.read_text()
     served.workspace.recipe.write_text(recipe.replace("typed/*.txt", "lost/*.txt"))

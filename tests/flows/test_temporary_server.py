@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 import sqlite3
 from contextlib import closing
 from importlib.resources import files
@@ -10,6 +11,7 @@ import psutil
 import pytest
 
 from corpus.workspace import Workspace
+from flows.environment import usual_port
 
 
 def left_running(workspace):
@@ -86,3 +88,22 @@ def test_no_process_outlives_a_killed_build(demo, start, wait_for):
         assert len(left_running(workspace)) >= 3  # the command, its server and a worker
         build.send_signal(signal.SIGKILL)
     wait_for(lambda: not left_running(workspace), 60)
+
+
+def test_up_moves_from_a_port_in_use_and_killing_it_stops_its_runs(demo, start, wait_for):
+    workspace, _ = demo
+    with (
+        socket.create_server(("127.0.0.1", usual_port(workspace))),
+        start("bookloom", "up", cwd=workspace.root) as up,
+    ):
+        try:
+            read_until(up, "Ctrl-C")
+            settings = ("-p", "name=long", "-p", "minutes=10", "-p", 'settings={"epochs": 9999}')
+            command = ("prefect", "deployment", "run", "pretrain/default", *settings)
+            with start(*command, cwd=workspace.root) as queuing:  # finds it by prefect.toml
+                assert queuing.wait(120) == 0, queuing.stdout.read()
+            read_until(up, "tokens/s")  # long before its first evaluation saves it
+        finally:
+            up.kill()
+        wait_for(lambda: not left_running(workspace), 90)
+    assert (workspace.runs / "long/checkpoints/resume.safetensors").exists()

@@ -1,8 +1,10 @@
+import gzip
 import socket
 import time
+from contextlib import suppress
 
 import pytest
-from fake_mirror import etext
+from fake_mirror import Handler, etext
 
 from sources import mirrors
 from sources.candidate import Candidate
@@ -124,6 +126,44 @@ def test_a_bad_answer_fails_and_leaves_nothing_in_the_cache(
     assert not store.folder.exists()
     mirror.faults.clear()
     assert store.get(fetch().raw_sha256) == BOOK
+
+
+@pytest.mark.parametrize(
+    ("piece", "pause", "message"),
+    [(b"a", 0.05, "it sends too slowly"), (b"a" * 2**16, 0, "has over 1 MB")],
+    ids=["drips", "floods"],
+)
+def test_a_download_with_no_end_is_given_up(mirror, fetch, monkeypatch, piece, pause, message):
+    def without_end(reply):
+        reply.answer(200)
+        with suppress(ConnectionError):
+            while reply.wfile.write(piece):
+                time.sleep(pause)
+
+    monkeypatch.setattr(mirrors, "TIMEOUT", (10, 1))
+    monkeypatch.setattr(mirrors, "MOST_BYTES", 2**20)
+    mirror.faults[TEXT] = [without_end]
+    with pytest.raises(MirrorError, match=message):
+        fetch()
+
+
+def test_one_connection_carries_every_request_even_when_compressed(
+    mirror, fetch, store, monkeypatch
+):
+    ports = []
+
+    def answering(status, body, **headers):
+        def answer(reply):
+            ports.append(reply.client_address[1])
+            reply.answer(status, body, Content_Length=len(body), **headers)
+
+        return [answer]
+
+    monkeypatch.setattr(Handler, "protocol_version", "HTTP/1.1")
+    mirror.faults[".rdf"] = answering(404, b"No such file")
+    mirror.faults[TEXT] = answering(200, gzip.compress(BOOK), Content_Encoding="gzip")
+    assert store.get(fetch().raw_sha256) == BOOK
+    assert ports[0] == ports[1]
 
 
 def test_the_next_mirror_is_tried(mirror, fetch, closed_port):
