@@ -7,7 +7,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 # The subpackages of corpus only read a finished build, so a change in them must not void a cache.
-_CODE = ("cleaners/**/[!.]*", "sources/**/[!.]*", "corpus/*.py", "manifests/*.sql")
+_CODE = (
+    "cleaners/**/[!.]*",
+    "sources/**/[!.]*",
+    "corpus/*.py",
+    "manifests/*.sql",
+    "manifests/json_rows.py",
+)
 _LIBRARIES = (
     "beautifulsoup4",
     "duckdb",

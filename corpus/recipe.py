@@ -97,6 +97,8 @@ def load_recipe(workspace: Path) -> Recipe:
 def parse_recipe(text: str) -> Recipe:
     try:
         table = tomllib.loads(text)
+    except RecursionError:
+        raise CurationError("recipe.toml has brackets nested hundreds deep.") from None
     except tomllib.TOMLDecodeError as error:
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1] if found else ""

@@ -25,6 +25,7 @@ _SETTINGS = {
     "PREFECT_RUNNER_POLL_FREQUENCY": "1",
     # The flows print what a person needs; the full log is in the UI.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
+    "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
     "PYTHONSAFEPATH": "1",  # or a training.py in the workspace would be imported in place of ours
 }
 _MARK = "# Written by bookloom"

@@ -37,6 +37,7 @@ class _Artifact:
                     client.update_artifact(self._id, ArtifactUpdate(data=data))
         except httpx.HTTPError:
             _Artifact._quiet_until = time.monotonic() + QUIET_SECONDS
+            print("The Prefect server does not answer. The work goes on without it.", flush=True)
 
 
 class Bar(_Artifact):

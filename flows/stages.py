@@ -102,5 +102,6 @@ def _without_traceback(record: logging.LogRecord) -> bool:
     return True
 
 
+logging.raiseExceptions = False  # or Prefect reports each line that a lost server did not take
 for _logger in ("prefect.flow_runs", "prefect.task_runs"):
     logging.getLogger(_logger).addFilter(_without_traceback)

@@ -1,1 +1,1 @@
-"""The DuckDB manifest: its schema, writer and reader."""
+"""The manifest's schema, writer and reader; seals; and file forms that all packages share."""

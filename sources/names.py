@@ -18,6 +18,7 @@ HONORIFICS = frozenset(
 MOST_SUGGESTIONS = 5
 LONGEST_YEARS = 200
 _YEARS = re.compile(r"[,\s(]*(?:active |approximately |[bd]\. )?-?\d[^()]*\)?\s*$")
+_LIFE = re.compile(r"(?:(\d+)\??( BCE)?)?-(?:(\d+)\??( BCE)?)?\)?$")
 _FULLER_FORM = re.compile(r"\(([^()]*)\)")
 _PLAIN = PLAIN_LETTERS | str.maketrans({"'": "", "’": ""})
 _ASCII_WORDS = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
@@ -71,7 +72,7 @@ class Person:
     @cached_property
     def years(self) -> tuple[int | None, int | None]:
         """Of birth and death; negative before the common era."""
-        found = re.search(r"(?:(\d+)\??( BCE)?)?-(?:(\d+)\??( BCE)?)?\)?$", self.heading)
+        found = _LIFE.search(self.heading[-LONGEST_YEARS:])
         if not found or "active" in self.heading:
             return None, None
         born, died = (found[n] and int(found[n]) * (-1 if found[n + 1] else 1) for n in (1, 3))

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import Any
 
 from lxml import etree
 
 from cleaners.book import Book
 from cleaners.errors import CurationError
-from sources.json_lines import json_values
+from manifests.json_rows import json_rows
 from sources.plain_text import read_plain_text
 from sources.scan_joining import join_pieces
 from sources.scan_lines import read_lines
@@ -87,43 +86,35 @@ def _authors(names: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.removesuffix(", author") for name in plain if name))
 
 
-def _as_rows(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _paired_pages(text: str, name: str) -> dict[str, _Volume]:
     """`[[page, text], ...]`, with no metadata but what the file's name says."""
-    rows = [row for _, value in json_values(text, name) for row in _as_rows(value)]
     named = _LIBRARY_FILE_NAME.match(PurePath(name).name)
     volume = _Volume(named.groupdict() if named else {})
-    for n, row in enumerate(rows, 1):
+    for n, (where, row) in enumerate(json_rows(text, name, CurationError), 1):
         match row:
             case [int(), str() | None as page]:
                 volume.pages[n] = page or ""
             case _:
-                raise CurationError(f'{name}, row {n}: expected a page such as [12, "..."].')
+                raise CurationError(f'{where}: expected a page such as [12, "..."].')
     return {"": volume}
 
 
 def _rows_of_pages(text: str, name: str) -> dict[str, _Volume]:
     """A row a page. The volumes of a work share its record, and each numbers its pages from 1."""
     works: dict[str, list[_Volume]] = {}
-    for line, value in json_values(text, name):
-        for row in _as_rows(value):
-            match row:
-                case {"record_id": str() | int() as record, "pg": pg, "text": str() | None as page}:
-                    number = _PAGE_NUMBER.fullmatch(str(pg))
-                case _:
-                    number = None
-            if not number:
-                raise CurationError(
-                    f"{name}, line {line}: a page needs `record_id`, `text` and a number in `pg`."
-                )
-            work = works.setdefault(str(record), [])
-            if not work or int(number[1]) in work[-1].pages:
-                fields = {k: v for k, v in row.items() if k not in _PAGE_FIELDS and v is not None}
-                work.append(_Volume(fields))
-            work[-1].pages[int(number[1])] = page or ""
+    for where, row in json_rows(text, name, CurationError):
+        match row:
+            case {"record_id": str() | int() as record, "pg": pg, "text": str() | None as page}:
+                number = _PAGE_NUMBER.fullmatch(str(pg))
+            case _:
+                number = None
+        if not number:
+            raise CurationError(f"{where}: a page needs `record_id`, `text` and a number in `pg`.")
+        work = works.setdefault(str(record), [])
+        if not work or int(number[1]) in work[-1].pages:
+            fields = {k: v for k, v in row.items() if k not in _PAGE_FIELDS and v is not None}
+            work.append(_Volume(fields))
+        work[-1].pages[int(number[1])] = page or ""
     return {
         f"{record}-{n}" if n > 1 else record: volume
         for record, work in works.items()

@@ -18,7 +18,7 @@ from training.tuning.mined import CONVERSATIONS_FILE
 
 JOB_FILE = "job.json"
 PACKAGES = Path(__file__).parents[1]
-BARE_MODULES = ("__init__", "files", "markdown", "seal")  # those that need no DuckDB
+BARE_MODULES = ("__init__", "files", "json_rows", "markdown", "seal")  # those that need no DuckDB
 CODE = ("training/**/*.py", *(f"manifests/{name}.py" for name in BARE_MODULES))
 PYPROJECT = """\
 [build-system]

@@ -25,6 +25,7 @@ SHELF = '[[shelf]]\nname = "women"\nauthors = ["Emily Brontë"]\n'
         ('language = "English"\n' + SHELF, "not a language code"),
         ('name =\u00a0"a"\n' + SHELF, r"""The line is 'name =\xa0"a"'"""),
         ('name = ""\n' + SHELF, "`name` is empty"),
+        pytest.param("name = " + "[" * 10**6, "nested hundreds deep", id="a million brackets"),
         ('name = "empty"', "no [[shelf]]"),
     ],
 )

@@ -74,7 +74,8 @@ def test_a_build_whose_server_dies_finishes_the_corpus_and_says_so(demo, start):
         output, _ = build.communicate(timeout=200)
     assert build.returncode == 1
     assert "The Prefect server went away" in output
-    assert "Traceback" not in output
+    assert "The work goes on" in output
+    assert not {"Traceback", "ERROR", "logging"} & set(output.split())
     assert workspace.build() != before
 
 

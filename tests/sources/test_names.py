@@ -1,7 +1,7 @@
 import pytest
 
 from cleaners.errors import CurationError
-from sources.names import Names
+from sources.names import Names, Person
 
 BOOKS = {
     "Brontë, Charlotte, 1816-1855": 9,
@@ -47,3 +47,8 @@ def test_namesakes_are_listed_with_how_to_choose(typed):
     with pytest.raises(CurationError, match="add a year of birth") as error:
         Names(BOOKS).resolve(typed)
     assert str(error.value).count("(books: ") == 2
+
+
+def test_an_author_field_of_any_length_is_read():
+    person = Person(f"Ash, Ann, {'1' * 10**6} (x), 1801-1870")
+    assert (person.surname, person.years) == (["ash"], (1801, 1870))

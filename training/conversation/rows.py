@@ -1,16 +1,14 @@
 """Text and rows of JSON, read from files as people save them."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from manifests.json_rows import json_rows
 from training.errors import TrainingError
 
 Row = dict[str, Any]
-_BETWEEN_ROWS = re.compile(r"[\s\ufeff]*")  # files joined with `cat` keep each byte order mark
-_DECODER = json.JSONDecoder(strict=False)
 
 
 def read_text(path: Path) -> str:
@@ -29,16 +27,7 @@ def read_text(path: Path) -> str:
 
 def parse_rows(text: str, name: str) -> Iterator[tuple[str, Row]]:
     """Each object of JSON Lines or of a JSON array, after its place in the file for errors."""
-    line, counted, end = 1, 0, 0
-    while (gap := _BETWEEN_ROWS.match(text, end)) and (start := gap.end()) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
-        where = f"{name}, line {line}"
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise TrainingError(f"{where}: not valid JSON: {error}.") from None
-        for n, row in enumerate(value if isinstance(value, list) else [value], 1):
-            place = where if row is value else f"{name}, row {n}"
-            if not isinstance(row, dict):
-                raise TrainingError(f"{place}: each row must be a JSON object, in braces.")
-            yield place, {key.strip().lower(): field for key, field in row.items()}
+    for where, row in json_rows(text, name, TrainingError):
+        if not isinstance(row, dict):
+            raise TrainingError(f"{where}: each row must be a JSON object, in braces.")
+        yield where, {key.strip().lower(): field for key, field in row.items()}
