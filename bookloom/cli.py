@@ -1,5 +1,6 @@
 """The `bookloom` command. Each subcommand imports what it needs only when it runs."""
 
+import errno
 import os
 import signal
 import sys
@@ -40,7 +41,9 @@ class Commands(TyperGroup):
             os._exit(128 + signal.SIGPIPE)  # as when piped into `head`
         except OSError as error:
             where = f": {error.filename}" if error.filename else ""
-            sys.exit(f"Error: {error.strerror or error}{where}")
+            full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+            mend = ". Finished work is kept. In a workspace, `bookloom gc` frees space." * full
+            sys.exit(f"Error: {error.strerror or error}{where}{mend}")
 
 
 app = typer.Typer(

@@ -10,12 +10,12 @@ from importlib.util import find_spec
 
 from cleaners.collector import collector_paused
 from corpus.workspace import Workspace
-from flows.server import any_server, lasting_server
+from flows.server import any_server, lasting_server, logged_fault
 from training.errors import EXTRA_MODULES, NEEDS_EXTRA, TrainingError
 
-_SERVER_GONE = (
-    "Error: The Prefect server went away, so its record of this run is not whole. Nothing else is "
-    "lost: the same command goes on from where this one ended."
+_UNRECORDED = (
+    "Error: The Prefect server {}, so its record of this run is not whole. Nothing else is lost: "
+    "the same command goes on from where this one ended."
 )
 
 
@@ -47,10 +47,13 @@ def orchestration(workspace: Workspace) -> Iterator[None]:
             try:
                 yield
             finally:
-                if not url and not isinstance(sys.exception(), httpx.TransportError):
+                if not url and not isinstance(sys.exception(), httpx.HTTPError):
                     wait_for_records()
-        except httpx.TransportError:
-            print(_SERVER_GONE, file=sys.stderr, flush=True)
+        except httpx.HTTPError as error:
+            failed = isinstance(error, httpx.HTTPStatusError)
+            what = f"failed ({logged_fault(workspace)})" if failed else "went away"
+            print(_UNRECORDED.format(what), file=sys.stderr, flush=True)
+            stack.close()
             os._exit(1)  # at an ordinary exit Prefect would try for minutes to send its last logs
 
 

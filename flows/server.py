@@ -1,6 +1,8 @@
 """A workspace's Prefect server, in a process of its own that cannot outlive its command."""
 
 import os
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -9,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
 import requests
 from filelock import FileLock, Timeout
@@ -19,6 +22,8 @@ from flows.environment import isolate, listen, server_url, usual_port, write_pre
 
 START_SECONDS = 300  # a first start creates the database: 20 s of CPU, more on a busy laptop
 STOP_SECONDS = 15
+FULL_DISK_BYTES = 2**22  # with less room than this, the server cannot even log why it failed
+LOG_TAIL_BYTES = 20_000
 _UP_LOCK = "BOOKLOOM_UP_LOCK"
 
 
@@ -46,16 +51,29 @@ def lasting_server(workspace: Workspace, port: int | None) -> Iterator[str]:
             yield url
 
 
-@cache
-def stop_with_up() -> None:
+@contextmanager
+def stopping_with_up() -> Iterator[None]:
     """In a run that `bookloom up` launched: stop, and so save, if that command is killed."""
+    killed = _watch_up()
+    try:
+        yield
+    finally:
+        if killed.is_set():
+            os._exit(1)  # or Prefect would go on for a minute trying to report it
+
+
+@cache
+def _watch_up() -> threading.Event:
+    killed = threading.Event()
 
     def watch(path: str) -> None:
         with FileLock(path).acquire(poll_interval=0.5):
+            killed.set()
             os.kill(os.getpid(), signal.SIGTERM)
 
     if path := os.getenv(_UP_LOCK):
         threading.Thread(target=watch, args=(path,), daemon=True).start()
+    return killed
 
 
 @contextmanager
@@ -91,7 +109,7 @@ def _server(workspace: Workspace, listener: socket.socket, *, ui: bool) -> Itera
     home = workspace.prefect_home
     # The lock keeps two first starts from both creating the database.
     starting = FileLock(home / "start.lock")
-    with starting.acquire(), listener, (home / "server.log").open("ab") as log:
+    with starting.acquire(), listener, _log(workspace).open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             cwd=home,
@@ -126,8 +144,23 @@ def _wait_until_ready(workspace: Workspace, url: str) -> None:
     try:
         requests.get(f"{url}/api/health", timeout=START_SECONDS).raise_for_status()
     except requests.RequestException:
-        log = workspace.prefect_home / "server.log"
-        raise CurationError(f"The Prefect server did not start. Its log is {log}") from None
+        raise CurationError(
+            f"The Prefect server did not start ({logged_fault(workspace)}). If its database is "
+            f"damaged, delete {workspace.prefect_home}, which holds only the history of runs."
+        ) from None
+
+
+def logged_fault(workspace: Workspace) -> str:
+    """Why the server failed, which its answers never say."""
+    if shutil.disk_usage(workspace.prefect_home).free < FULL_DISK_BYTES:
+        return "the disk is full; `bookloom gc` frees space"
+    tail = _log(workspace).read_bytes()[-LOG_TAIL_BYTES:].decode(errors="replace")
+    errors = re.findall(r"^[\w.]+Error: (?:\(\S+\) )?(.{1,200})", tail, re.MULTILINE)
+    return "; ".join([*errors[-1:], f"see {_log(workspace)}"])
+
+
+def _log(workspace: Workspace) -> Path:
+    return workspace.prefect_home / "server.log"
 
 
 def _serve(descriptor: int) -> None:

@@ -17,7 +17,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.states import Cancelled
 
 from cleaners.errors import CurationError
-from flows.server import stop_with_up
+from flows.server import stopping_with_up
 from training.errors import TrainingError
 
 P = ParamSpec("P")
@@ -38,10 +38,10 @@ def stage(
     def declare(function: Callable[P, R]) -> Task[P, R]:
         @wraps(function)
         def noted(*args: P.args, **kwargs: P.kwargs) -> R:
-            stop_with_up()
             if context := TaskRunContext.get():
                 _unrecorded.add(context.task_run.id)
-            return function(*args, **kwargs)
+            with stopping_with_up():
+                return function(*args, **kwargs)
 
         return Task(
             noted,

@@ -79,6 +79,31 @@ def test_a_build_whose_server_dies_finishes_the_corpus_and_says_so(demo, start):
     assert workspace.build() != before
 
 
+@pytest.mark.skipif(
+    not hasattr(psutil.Process, "rlimit"), reason="only Linux limits a live process"
+)
+def test_a_server_that_can_write_no_more_ends_the_build_in_one_line(demo, start):
+    workspace, _ = demo
+    with start("bookloom", "build", cwd=workspace.root) as build:
+        read_until(build, "Selected")
+        [server] = [p for p in left_running(workspace) if "flows.server" in p.cmdline()]
+        server.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        output, _ = build.communicate(timeout=200)
+    assert build.returncode == 1
+    assert output.splitlines()[-1].startswith("Error: The Prefect server failed")
+    assert "Traceback" not in output
+    assert not left_running(workspace)
+
+
+def test_a_damaged_prefect_database_is_named_with_its_mend(tmp_path, start):
+    (tmp_path / "recipe.toml").write_text('[[shelf]]\nname = "mine"\nfiles = "typed"\n')
+    (tmp_path / ".prefect").mkdir()
+    (tmp_path / ".prefect/prefect.db").write_bytes(b"noise" * 2000)
+    output, _ = start("bookloom", "build", cwd=tmp_path).communicate(timeout=200)
+    assert "file is not a database" in output
+    assert f"delete {tmp_path.resolve() / '.prefect'}" in output
+
+
 def test_no_process_outlives_a_killed_build(demo, start, wait_for):
     workspace, _ = demo
 
@@ -106,5 +131,5 @@ def test_up_moves_from_a_port_in_use_and_killing_it_stops_its_runs(demo, start, 
             read_until(up, "tokens/s")  # long before its first evaluation saves it
         finally:
             up.kill()
-        wait_for(lambda: not left_running(workspace), 90)
+        wait_for(lambda: not left_running(workspace), 30)
     assert (workspace.runs / "long/checkpoints/resume.safetensors").exists()
