@@ -1,6 +1,6 @@
 """One build from start to finish, a method a stage. The flow gives each stage its task."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from corpus import assembly
 from corpus.cleaning import Job, run_job
 from corpus.duplicates import Deduplicated, deduplicate
 from corpus.entries import is_whole
-from corpus.freezing.lock import Lock, record_sources
+from corpus.freezing.lock import Lock, hashes_of, record_sources
 from corpus.ledger import Record, draw_up
 from corpus.recipe import load_recipe
 from corpus.selecting import select_sources
@@ -34,6 +34,7 @@ class Build:
         self.workspace = Workspace.at(workspace)
         self.recipe = load_recipe(workspace)
         self._locked = Lock.read(self.workspace.root) if locked else None
+        self._refresh = refresh
         self._store = Store(self.workspace.cache)
         self.gutenberg = Gutenberg(self.recipe.gutenberg, self.workspace.root, self._store, refresh)
         self.sources: list[Candidate] = []
@@ -60,6 +61,23 @@ class Build:
         self.sources = sorted(sources, key=lambda source: book_order(source.book_id))
         size = max(SMALLEST_BATCH, -(-len(sources) // MOST_BATCHES))
         return [slice(at, min(at + size, len(sources))) for at in range(0, len(sources), size)]
+
+    def is_latest(self) -> bool:
+        """Whether the latest build is this one, and nothing it came from has been touched since.
+
+        This goes by dates, to spare reading the cache. Any other build checks each file's bytes.
+        """
+        if self._locked or self._refresh or not self._untouched([self.workspace.recipe]):
+            return False
+        sources = list(filter(None, map(self._recalled, self.sources)))
+        files = [self._store.path(sha256) for source in sources for sha256 in hashes_of(source)]
+        if is_latest := (
+            len(sources) == len(self.sources)
+            and assembly.build_id(sources, self.recipe) == self.workspace.latest.resolve().name
+            and self._untouched([*files, self.workspace.latest / "build.json"])
+        ):
+            self.sources = sources
+        return is_latest
 
     def fetch(self, batch: slice) -> None:
         locked = self._locked
@@ -109,5 +127,20 @@ class Build:
             return source
         if not source.from_gutenberg:
             return take_in(source, self.workspace.root, self._store)
-        included = source.book_id in self.recipe.shelves[source.shelf].include
-        return self.gutenberg.fetch(source, included)
+        return self.gutenberg.fetch(source, self._is_included(source))
+
+    def _recalled(self, source: Candidate) -> Candidate | None:
+        if source.dropped or not source.from_gutenberg:
+            return self._fetched(source)
+        return self.gutenberg.recalled(source, self._is_included(source))
+
+    def _is_included(self, source: Candidate) -> bool:
+        return source.book_id in self.recipe.shelves[source.shelf].include
+
+    def _untouched(self, paths: Iterable[Path]) -> bool:
+        """Since the last build ended, which it does by making the link `latest` anew."""
+        try:
+            built = self.workspace.latest.lstat().st_mtime_ns
+            return all(path.stat().st_mtime_ns <= built for path in paths)
+        except FileNotFoundError:
+            return False

@@ -21,6 +21,8 @@ from flows.progress import Page, Tally
 from flows.stages import say, stage
 from sources.mirrors import SpoiltDownloadError
 
+_UNCHANGED = "Nothing has changed since this build was made."
+
 
 @flow(name="build-corpus", task_runner=ThreadPoolTaskRunner(max_workers=4))
 def build_corpus(
@@ -44,18 +46,20 @@ def build_corpus(
     build = Build(workspace, refresh=refresh, locked=locked)
     if pretrain or tune:
         require_training()
-    with build.lock(say), cleaning_pool(build.recipe.dask, workers) as pool:
+    with build.lock(say):
         batches = select_books(build)
-        fetched = Tally("fetching", "Fetched", len(build.sources))
-        cleaned = Tally("cleaning", "Cleaned", len(build.sources))
-        cleaning = [
-            clean_books.submit(build, fetch_books(build, batch, fetched), pool, cleaned)
-            for batch in batches
-        ]
-        for batch in cleaning:
-            batch.result()
-        if take_stock(build):
-            assemble_corpus(build, remove_duplicates(build))
+        if has_changed(build):
+            fetched = Tally("fetching", "Fetched", len(build.sources))
+            cleaned = Tally("cleaning", "Cleaned", len(build.sources))
+            with cleaning_pool(build.recipe.dask, workers) as pool:
+                cleaning = [
+                    clean_books.submit(build, fetch_books(build, batch, fetched), pool, cleaned)
+                    for batch in batches
+                ]
+                for batch in cleaning:
+                    batch.result()
+            if take_stock(build):
+                assemble_corpus(build, remove_duplicates(build))
         summary = publish_build(build)
     if pretrain or tune:
         run_downstream(pretrain_flow, workspace=str(workspace), build=summary.id, tune=tune)
@@ -67,6 +71,13 @@ def select_books(build: Build) -> Sequence[slice]:
     batches = build.select()
     say(f"Selected {len(build.sources):,} books and files to consider.")
     return batches
+
+
+@stage("Look for changes")
+def has_changed(build: Build) -> bool:
+    if is_latest := build.is_latest():
+        say(_UNCHANGED)
+    return not is_latest
 
 
 @stage("Fetch books", retry_on=SpoiltDownloadError)
@@ -85,7 +96,7 @@ def clean_books(build: Build, batch: slice, pool: Executor, tally: Tally) -> Non
 @stage("Take stock")
 def take_stock(build: Build) -> bool:
     if not (is_new := build.take_stock()):
-        say("Nothing has changed since this build was made.")
+        say(_UNCHANGED)
     return is_new
 
 

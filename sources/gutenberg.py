@@ -87,17 +87,12 @@ class Gutenberg:
                     "far are kept: build again to go on, or change `mirror` in the recipe."
                 ) from None
             self._store.remember(str(number), record)
-        lack = record.pop("verdict", None)
-        book = replace(book, **record)
-        if (book.rights or "").lower().startswith("copyright"):
-            verdict = Verdict("dropped", "copyright", "Gutenberg marks it as still in copyright")
-            return replace(book, verdict=verdict)
-        if lack:
-            return replace(book, verdict=book.verdict or Verdict(*lack))
-        if not included and not (book.rights or "").lower().startswith("public domain"):
-            verdict = Verdict("review", "unknown rights", "the mirror does not state its rights")
-            return replace(book, verdict=book.verdict or verdict)
-        return book
+        return _as_recorded(book, record, included)
+
+    def recalled(self, book: Candidate, included: bool = False) -> Candidate | None:
+        """The same from the cache alone, and without reading the book's file."""
+        record = self._store.record(book.book_id.removeprefix("pg:"))
+        return _as_recorded(book, record, included) if record else None
 
     def known_size(self, book: Candidate) -> int | None:
         """A book's bytes if the cache or a folder mirror can tell; 0 if it is not to be had."""
@@ -169,6 +164,20 @@ class Gutenberg:
         if faults:
             raise min(faults, key=lambda fault: isinstance(fault, UnreadableError))
         return None
+
+
+def _as_recorded(book: Candidate, record: dict[str, Any], included: bool) -> Candidate:
+    lack = record.pop("verdict", None)
+    book = replace(book, **record)
+    if (book.rights or "").lower().startswith("copyright"):
+        verdict = Verdict("dropped", "copyright", "Gutenberg marks it as still in copyright")
+        return replace(book, verdict=verdict)
+    if lack:
+        return replace(book, verdict=book.verdict or Verdict(*lack))
+    if not included and not (book.rights or "").lower().startswith("public domain"):
+        verdict = Verdict("review", "unknown rights", "the mirror does not state its rights")
+        return replace(book, verdict=book.verdict or verdict)
+    return book
 
 
 def _is_settled(record: dict[str, Any]) -> bool:

@@ -51,11 +51,13 @@ def _build_workspace(folder, recipe=None, files=None, **options):
         (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     build = Build(folder, **options)
     with build.lock(print):
-        for batch in build.select():
-            build.fetch(batch)
-            build.clean(batch, InProcess())
-        if build.take_stock():
-            build.assemble(build.deduplicate())
+        batches = build.select()
+        if not build.is_latest():
+            for batch in batches:
+                build.fetch(batch)
+                build.clean(batch, InProcess())
+            if build.take_stock():
+                build.assemble(build.deduplicate())
         build.publish()
     return build.workspace
 

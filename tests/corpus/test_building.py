@@ -1,8 +1,10 @@
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -181,3 +183,41 @@ def test_the_plan_of_a_shelf_of_very_many_authors_names_the_largest(
     assert table[2].startswith("a Ann Ash 3 0 0 0")
     assert table[3].startswith("a (2 more authors) 1 0 0 1")
     assert len(json.loads(run_cli(tmp_path, "plan", "--format", "json").output)) == 3
+
+
+CHANGES = {
+    "the recipe": lambda workspace: os.utime(workspace.recipe),
+    "a file, saved with its old date": lambda w: (
+        (w.root / "a.txt").write_text("Other words."),
+        os.utime(w.root / "a.txt", (0, 0)),
+    ),
+    "a new file": lambda workspace: (workspace.root / "b.txt").write_text("More words."),
+    "a cached book": lambda w: [path.write_text("x") for path in gutenberg_files(w)],
+    "a lost book": lambda w: [path.unlink() for path in gutenberg_files(w)],
+    "a lost record": lambda workspace: (workspace.cache / "gutenberg/1.json").unlink(),
+    "a lost build": lambda workspace: shutil.rmtree(workspace.build()),
+}
+
+
+def gutenberg_files(workspace):
+    return [path for path in workspace.cache.glob("raw/*/*") if b"START OF" in path.read_bytes()]
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_cache_goes_unread_only_while_nothing_is_touched(
+    tmp_path, library, prose, build_workspace, change
+):
+    def is_latest(**options):
+        build = building.Build(workspace.root, **options)
+        build.select()
+        return build.is_latest()
+
+    recipe = library.recipe() + '[[shelf]]\nname = "mine"\nfiles = "*.txt"\n'
+    workspace = build_workspace(tmp_path / "w", recipe, {"a.txt": prose(9, 300)})
+    assert is_latest()
+    assert not is_latest(refresh=True)
+    time.sleep(0.02)  # a file's date moves in steps
+    CHANGES[change](workspace)
+    assert not is_latest()
+    build_workspace(workspace.root)
+    assert is_latest()

@@ -55,7 +55,7 @@ def test_every_task_is_recorded_and_no_process_is_left(demo):
     workspace, _ = demo
     with closing(sqlite3.connect(workspace.prefect_home / "prefect.db")) as database:
         states = database.execute("SELECT state_type, count(*) FROM task_run GROUP BY 1").fetchall()
-    assert states == [("COMPLETED", 8)]
+    assert states == [("COMPLETED", 9)]
     assert not left_running(workspace)
 
 
@@ -106,7 +106,7 @@ def test_a_damaged_prefect_database_is_named_with_its_mend(tmp_path, start):
 
 def test_no_process_outlives_a_killed_build(demo, start, wait_for):
     workspace, _ = demo
-
+    workspace.recipe.write_text(workspace.recipe.read_text().replace('"demo"', '"again"'))
     for entry in workspace.cache.glob("clean/*/checksum"):
         entry.unlink()
     with start("bookloom", "build", cwd=workspace.root) as build:
