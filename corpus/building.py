@@ -110,7 +110,7 @@ class Build:
         return not (self.workspace.builds / self.id).exists()
 
     def deduplicate(self) -> Deduplicated:
-        return deduplicate(self._records, self.recipe.duplicates.keep)
+        return deduplicate(self._records, self.recipe.duplicates.keep, self.workspace.cache)
 
     def assemble(self, books: Deduplicated, run_id: str | None = None) -> None:
         assembly.assemble(books, self.recipe, self.workspace, self.id, run_id)

@@ -5,15 +5,15 @@ ones that were kept. Only books that may share a story or a poem are compared wo
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from pathlib import Path
 
 from cleaners.book import Verdict
-from corpus.entries import read_part
+from corpus.comparisons import Comparisons
 from corpus.ledger import Record
 from corpus.pairing import Hints, find_pairs
-from corpus.passages import Passage, Text
+from corpus.passages import Passage
 from corpus.word_runs import SAMPLING
 from sources.candidate import book_order
 
@@ -52,27 +52,23 @@ class Deduplicated:
         self.cuts: dict[str, dict[int, str]] = {}  # book id -> n -> reason
 
 
-def deduplicate(records: Sequence[Record], keep_whole: Collection[str] = ()) -> Deduplicated:
+def deduplicate(
+    records: Sequence[Record], keep_whole: Collection[str], cache: Path
+) -> Deduplicated:
     ranked = sorted((record for record in records if not record.verdict), key=_rank)
     result = Deduplicated()
     verdicts: dict[str, Verdict] = {}
-
-    @lru_cache(maxsize=64)
-    def text(rank: int) -> Text:
-        return Text(read_part("paragraphs", *ranked[rank].cached))
-
+    comparisons = Comparisons(cache)
     for rank, overlaps in sorted(_find_overlaps(ranked).items()):
         book = ranked[rank]
         for overlap in overlaps.values():
             if overlap.other.book_id in verdicts:
                 overlap.outcome = "other dropped"
-        rivals = {
-            other: overlap
-            for other, overlap in overlaps.items()
-            if overlap.other.book_id not in verdicts and not overlap.other.verbatim
-        }
+        rivals = [
+            o for o in overlaps.values() if o.outcome != "other dropped" and not o.other.verbatim
+        ]
         if rivals and not book.verbatim and book.book_id not in keep_whole:
-            verdict, cuts = _weigh(rank, book, rivals, text, len(rivals) == len(overlaps))
+            verdict, cuts = _weigh(book, rivals, comparisons, len(rivals) == len(overlaps))
             if verdict:
                 verdicts[book.book_id] = verdict
                 for overlap in overlaps.values():
@@ -80,6 +76,7 @@ def deduplicate(records: Sequence[Record], keep_whole: Collection[str] = ()) -> 
             elif cuts:
                 result.cuts[book.book_id] = cuts
         result.overlaps += [o for o in overlaps.values() if _is_notable(o)]
+    comparisons.remember()
     result.records = [
         replace(record, verdict=verdicts[record.book_id]) if record.book_id in verdicts else record
         for record in records
@@ -114,30 +111,29 @@ def _find_overlaps(ranked: Sequence[Record]) -> dict[int, dict[int, Overlap]]:
 
 
 def _weigh(
-    rank: int, book: Record, rivals: dict[int, Overlap], text: Callable[[int], Text], all_kept: bool
+    book: Record, rivals: Sequence[Overlap], comparisons: Comparisons, all_kept: bool
 ) -> tuple[Verdict | None, dict[int, str]]:
     """Whether to drop a book whole, or else which of its paragraphs to cut."""
-    closest = max(rivals.values(), key=lambda overlap: overlap.share)
+    closest = max(rivals, key=lambda overlap: overlap.share)
     sure = book.words >= SURE_SAMPLES * SAMPLING and closest.share >= NEARLY_ALL
     if sure or book.text_sha256 == closest.other.text_sha256:
         return _dropped([closest]), {}
     covered: dict[int, int] = {}
     cuts: dict[int, str] = {}
     holders = []
-    for other, overlap in rivals.items():
+    for overlap in rivals:
         # A piece that many books hold need be found only in the best, unless that one has gone.
         if not (overlap.may_hold_it_first if all_kept else overlap.may_hold_piece):
             continue
-        ours, theirs = text(rank), text(other)
-        shared = ours.runs_in(theirs)
-        overlap.share, overlap.other_share = ours.share_of(shared), theirs.share_of(shared)
-        passages = list(ours.passages(shared))
+        overlap.share, overlap.other_share, passages, overruled = comparisons.of(
+            book, overlap.other
+        )
         words = sum(passage.words for passage in passages)
         if words >= MOSTLY_INSIDE * book.words and overlap.other.words >= book.words:
             return _dropped([overlap]), {}
-        covered |= {n: size for passage in passages for n, size in passage.paragraphs.items()}
-        repeated = {n for p in passages if _is_piece(p, overlap) for n in p.paragraphs}
-        if repeated := repeated - ours.overruled:
+        covered |= {n: size for passage in passages for n, size in passage.paragraphs}
+        repeated = {n for p in passages if _is_piece(p, overlap) for n, _ in p.paragraphs}
+        if repeated := repeated.difference(overruled):
             cuts = dict.fromkeys(repeated, f"duplicate: also in {overlap.other.book_id}") | cuts
             overlap.outcome = "cut"
             holders.append(overlap)

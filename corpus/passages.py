@@ -17,7 +17,7 @@ _SIEVE_BITS = 20  # a table of this size stays in the processor's cache
 
 
 class Passage(NamedTuple):
-    paragraphs: dict[int, int]  # the words of each, by its number
+    paragraphs: list[tuple[int, int]]  # the number and the words of each
     words: int
     whole_sections: bool  # from one heading to another: a poem, story or chapter, not a quotation
 
@@ -31,7 +31,7 @@ class Text:
             kept[column].to_list() for column in ("n", "words", "section")
         )
         self._words_before: list[int] = list(accumulate(self._sizes, initial=0))
-        self.overruled = set(kept["n"].filter(kept["reason"].is_not_null()))
+        self.overruled = kept["n"].filter(kept["reason"].is_not_null()).to_list()
         self._runs, self._ends = word_runs(kept["text"])
 
     def runs_in(self, other: "Text") -> Places:
@@ -67,7 +67,7 @@ class Text:
         start, end = self._edge(first, -1), self._edge(last, 1)
         whole = start is not None and end is not None
         first, stop = first if start is None else start, (last if end is None else end) + 1
-        sizes = dict(zip(self._numbers[first:stop], self._sizes[first:stop], strict=True))
+        sizes = list(zip(self._numbers[first:stop], self._sizes[first:stop], strict=True))
         return Passage(sizes, self._words(first, stop), whole)
 
     def _edge(self, index: int, step: int) -> int | None:

@@ -1,4 +1,4 @@
-"""The workspace's cache of raw bytes, by SHA-256, and of what each mirror request came to."""
+"""The workspace's cache of raw bytes, by SHA-256, and of what need not be asked again."""
 
 import hashlib
 import json
@@ -23,6 +23,7 @@ def _checksum(record: object) -> int:
 @dataclass(frozen=True)
 class Store:
     folder: Path
+    records: str = "gutenberg"  # the subfolder of what is remembered
 
     def path(self, sha256: str) -> Path:
         return self.folder / "raw" / sha256[:2] / sha256
@@ -71,4 +72,4 @@ class Store:
             return False
 
     def _record_path(self, name: str) -> Path:
-        return self.folder / "gutenberg" / f"{name}.json"
+        return self.folder / self.records / f"{name}.json"

@@ -88,6 +88,7 @@ def find_garbage(
     groups["cleaned books"] = [path for path in cache.glob("clean/*") if path not in used]
     derived = derived_folder(workspace).glob("*")
     groups["indexes"] = [path for path in derived if everything or path.name != latest.name]
+    groups["indexes"] += cache.glob("duplicates") if everything else ()
     groups["an unfinished build"] = list(workspace.builds.glob(".draft"))
     groups["half-written files"] = _left_by_a_kill(cache, [p for ps in groups.values() for p in ps])
     groups["encoded text"] = _old_tokens(workspace, everything)

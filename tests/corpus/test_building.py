@@ -11,6 +11,7 @@ import pytest
 
 from cleaners.errors import CurationError
 from corpus import building
+from corpus.passages import Text
 
 BIRCH = "Birch, Bella, 1850-1930"
 
@@ -170,6 +171,25 @@ def test_a_build_made_in_small_batches_has_the_same_rows(
     batched = build_workspace(tmp_path / "batched", library.recipe())
     for table in ("paragraphs", "edits", "duplicates"):
         assert rows(batched, f"FROM {table}") == rows(whole, f"FROM {table}") != []
+
+
+def test_a_rebuild_compares_only_new_pairs_and_survives_a_damaged_record_of_them(
+    tmp_path, library, prose, build_workspace, rows, monkeypatch
+):
+    compared, runs_in = [], Text.runs_in
+    monkeypatch.setattr(Text, "runs_in", lambda *both: compared.append(1) or runs_in(*both))
+    library.add(5, "Tales", f"{prose(5, 2000)}\n\n{prose(6, 1500)}")
+    library.add(6, "More Tales", f"{prose(7, 1700)}\n\n{prose(6, 1500)}")
+    cuts, counts = [], []
+    for authors, damage in ((["Ann Ash"], False), (["Ann Ash", "Birch"], False), (["Ash"], True)):
+        if damage:
+            record = tmp_path / "cache/duplicates/comparisons.json"
+            record.write_text(record.read_text().replace("1", "2"))
+        workspace = build_workspace(tmp_path, library.recipe(f"authors = {authors}"))
+        cuts.append(rows(workspace, "SELECT n FROM cuts WHERE reason LIKE 'duplicate%'"))
+        counts.append(len(compared))
+    assert counts == [1, 1, 2]
+    assert cuts[0] == cuts[1] == cuts[2] != []
 
 
 def test_the_plan_of_a_shelf_of_very_many_authors_names_the_largest(

@@ -70,7 +70,7 @@ def test_a_short_piece_that_its_author_reprinted_is_cut_once(build, prose):
 
 
 def test_scattered_shared_sentences_cost_no_comparison_in_full(build, prose, monkeypatch):
-    monkeypatch.setattr("corpus.duplicates.Text", None)
+    monkeypatch.setattr("corpus.comparisons.Text", None)
     words, pick = prose(1, 2000).lower().replace(".", "").split(), random.Random(1)
     ours, theirs = (
         [f"Then {' '.join(pick.choices(words, k=60))} again." for _ in range(400)] for _ in "ab"
