@@ -22,6 +22,9 @@ CPU_COMPILE_FLOPS = 2e13
 PASS_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 65536}
 # The share of memory that a run plans to use. A Mac's is shared with everything else.
 MEMORY_SHARE = {"cpu": 0.5, "mps": 0.6, "cuda": 0.8}
+# An M1 or M2 gets a matrix product wrong, now and then and in silence, if it sums more terms than
+# this (pytorch issue 195163). The backward pass sums over the vocabulary, and over a pass's tokens.
+MPS_LONGEST_SUM = 32_766
 # The other processes wait while the first encodes the corpus. NCCL would give up in ten minutes.
 PEER_PATIENCE = timedelta(hours=1)
 
@@ -154,6 +157,17 @@ def memory_needed(shape: Shape, rows: int, hardware: Hardware) -> int:
     if hardware.kind == "mps":  # its attention keeps every score for the backward pass
         block += 8 * shape.heads * shape.context
     return state + rows * shape.context * (shape.layers * block + 14 * shape.vocab)
+
+
+def check_sums(shape: Shape, rows: int, hardware: Hardware) -> None:
+    """No default comes near the limit. The check against the CPU could miss a setting that does."""
+    sums = {"`vocab`": shape.vocab, "`micro_batch` times `context`": rows * shape.context}
+    for name, terms in sums.items():
+        if hardware.kind == "mps" and terms > MPS_LONGEST_SUM:
+            raise TrainingError(
+                f"{name} is {terms:,}, and past {MPS_LONGEST_SUM:,} some Apple GPUs compute wrong "
+                'gradients. Lower it, or set `device = "cpu"`.'
+            )
 
 
 def choose_micro_batch(plan: Plan, hardware: Hardware) -> int:

@@ -76,6 +76,8 @@ class Block(nn.Module):
         v = v.transpose(1, 2)
         if cache is not None:
             k, v = cache.extend(k, v)
+        if x.is_mps:  # its attention has misread views without a word (pytorch issue 181133)
+            q, k, v = q.contiguous(), k.contiguous(), v.contiguous()
         if self.training and x.is_cpu and q.size(2) <= SHORT_CONTEXT:
             mixed = short_attention(q, k, v)
         else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from training.devices import Hardware, worth_compiling
+from training.devices import Hardware, check_sums, worth_compiling
 from training.errors import TrainingError
 from training.events import Notice, Report
 from training.optimizer import orthogonalize
@@ -93,6 +93,7 @@ def rehearse(trainer: Trainer, batch: Batch, settings: RunSettings, report: Repo
     """Settle the micro-batch and the compiler, changing no weight. Returns seconds a step."""
     hardware = trainer.hardware
     trainer.micro_batch = min(settings.micro_batch or trainer.micro_batch, trainer.plan.batch)
+    check_sums(trainer.plan.shape, trainer.micro_batch, hardware)
     compiled = settings.compile
     if compiled is None:
         compiled = worth_compiling(trainer.plan, hardware)
