@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from bookloom.output import printable
 from training.errors import TrainingError
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def sample(
     sampling = Sampling(tokens, temperature, top_p, repetition_penalty, seed, _fields(field or []))
     if not grid:
         for piece in load_writer(run.folder, step, device).stream(prompt, sampling):
-            print(piece, end="", flush=True)
+            print(printable(piece), end="", flush=True)
         print()
         return
     columns = _numbers(temperatures, "--temperatures")
