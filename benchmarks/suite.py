@@ -10,6 +10,7 @@ of a command with all its workers; the Prefect server's are given apart.
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,9 +21,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import requests
 from recombine import BOOKS_AN_AUTHOR, make_mirror, recipe
 
 BOOKLOOM = Path(sys.executable).with_name("bookloom")
+PREFECT = BOOKLOOM.with_name("prefect")
 PEER_BOOKS = {"datatrove": 5, "script": 2}  # they are too slow for all
 PHRASE = "It was late in the evening when she came to the door of the house, and found it shut. "
 
@@ -54,21 +57,23 @@ def measure(name: str, folder: Path, *command: object, typed: str = "") -> Cost:
 
 
 @contextmanager
-def server(folder: Path) -> Iterator[psutil.Process]:
-    start = time.monotonic()
-    with (folder / "up.log").open("w") as log:
-        up = psutil.Popen([BOOKLOOM, "up"], cwd=folder, stdout=log, stderr=log)
+def serving(name: str, folder: Path, *command: str) -> Iterator[psutil.Process]:
+    """Times a server until it has given its first page."""
+    start, log = time.monotonic(), folder / f"{command[0]}.log"
+    with log.open("w") as out:
+        server = psutil.Popen([BOOKLOOM, *command], cwd=folder, stdout=out, stderr=out)
     try:
-        while "Ctrl-C" not in (folder / "up.log").read_text() and up.poll() is None:
-            time.sleep(0.1)
-        memory = sum(member.memory_info().rss for member in [up, *up.children()]) / 1e6
-        print(
-            f"| `up`, first start | {time.monotonic() - start:.2f} | {cpu(up):.2f} | {memory:.0f} |"
-        )
-        yield up
+        while "Ctrl-C" not in log.read_text():
+            if server.poll() is not None:
+                sys.exit(f"{name} failed:\n{log.read_text()[-2000:]}")
+            time.sleep(0.05)
+        requests.get(re.findall(r"http://[\d.:]+\d", log.read_text())[0]).raise_for_status()
+        memory = sum(member.memory_info().rss for member in [server, *server.children()]) / 1e6
+        print(f"| {name} | {time.monotonic() - start:.2f} | {cpu(server):.2f} | {memory:.0f} |")
+        yield server
     finally:
-        up.terminate()
-        up.wait()
+        server.terminate()
+        server.wait()
 
 
 def cpu(process: psutil.Process) -> float:
@@ -92,14 +97,41 @@ def time_builds(folder: Path, books: Sequence[Path], up: psutil.Process) -> tupl
     return f"{line} and its server's {serving:.1f} CPU s.", speed
 
 
+def time_whole_catalog(mirror: Path) -> None:
+    """Plans against the real mirror's catalog, and the commands that need no corpus."""
+    print("\n| the whole catalog | wall s | CPU s | peak MB |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as name:
+        folder, table = Path(name), f"[gutenberg]\nmirror = {json.dumps(str(mirror.resolve()))}"
+        measure("`--help`", folder, BOOKLOOM, "--help")
+        measure("`init --full`", folder, BOOKLOOM, "init", "--full")
+        starter = (folder / "recipe.toml").read_text("utf-8").replace("[gutenberg]", table, 1)
+        search = f'{table}\n[[shelf]]\nname = "all"\nsubjects = ["fiction"]\ndied = [1800, 1920]\n'
+        for detail, text in (("the full starter", starter), ("a shelf of all fiction", search)):
+            (folder / "recipe.toml").write_text(text, "utf-8")
+            measure(f"`plan`, {detail}", folder, BOOKLOOM, "plan")
+        measure("`keygen`", folder, BOOKLOOM, "keygen", "key")
+
+
+def time_deployments(folder: Path, models: bool) -> None:
+    """Only their wall time means much: the work is done in a process of `bookloom up`."""
+    runs = {"build-corpus": [], "mine": []}
+    with_models = {
+        "pretrain": ["name=served", "size=tiny", "tokens=20k", 'settings={"val_tokens": "2k"}'],
+        "tune": ["name=served-talk", "start_from=served", "tokens=5k"],
+        "probe": ['checkpoints=["talk"]', "prompts=prompts.txt"],
+    }
+    for flow, parameters in (runs | with_models if models else runs).items():
+        options = [word for parameter in parameters for word in ("-p", parameter)]
+        command = [PREFECT, "deployment", "run", f"{flow}/default", "--watch", *options]
+        measure(f"deployment `{flow}`", folder, *command)
+
+
 def time_commands(folder: Path, book: Path, models: bool) -> None:
     first = min((folder / "builds").iterdir(), key=lambda build: build.stat().st_mtime).name
     (folder / "rows.jsonl").write_text(json.dumps({"text": book.read_text("utf-8")}))
     (folder / "prompts.txt").write_text("Hello\nGood morning.\nWho are you?\n")
     small = ("--size", "tiny", "--tokens", "20k", "--set", "val_tokens=2k")
     commands: list[tuple[str, Sequence[object]]] = [
-        ("", ["--help"]),
-        ("", ["init", "new"]),
         ("", ["plan"]),
         ("", ["sql", "FROM funnel"]),
         ("", ["why", "1"]),
@@ -119,6 +151,7 @@ def time_commands(folder: Path, book: Path, models: bool) -> None:
     with_models: list[tuple[str, Sequence[object]]] = [
         (", 20k tokens", ["pretrain", "--name", "base", *small]),
         ("", ["sample", "base"]),
+        ("", ["champion", "base"]),
         (" to hf", ["export", "base", "--format", "hf", "--out", "hf"]),
         (" to gguf", ["export", "base", "--format", "gguf", "--out", "base.gguf"]),
         ("", ["pack", "--name", "far", *small]),
@@ -126,10 +159,15 @@ def time_commands(folder: Path, book: Path, models: bool) -> None:
         (", 5k tokens", ["tune", "--name", "talk", "--from", "base", "--tokens", "5k"]),
         (", one reply", ["chat", "talk"]),
         (", 3 prompts", ["probe", "talk", "--prompts", "prompts.txt"]),
+        (" for 1 s", ["check-device", "--size", "tiny", "--seconds", "1"]),
+        ("", ["demo"]),
     ]
     for detail, command in commands + with_models * models:
         typed = "Hello" if command[0] == "chat" else ""
         measure(f"`{command[0]}`{detail}", folder, BOOKLOOM, *command, typed=typed)
+    time_deployments(folder, models)
+    with serving("`studio`, to its first page", folder, "studio", "--port", "0"):
+        pass
 
 
 def peer_speed(python: Path, peer: str, books: Sequence[Path]) -> float:
@@ -146,6 +184,7 @@ def main() -> None:
     parser.add_argument("--only", choices=["build", "corpus"], help="leave out what follows")
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
+    time_whole_catalog(options.mirror)
     for megabytes in options.megabytes:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -153,10 +192,11 @@ def main() -> None:
             all_but_one = (len(books) - 1) // BOOKS_AN_AUTHOR
             (folder / "recipe.toml").write_text(recipe(Path("mirror"), all_but_one))
             print(f"\n| {megabytes:,g} MB | wall s | CPU s | peak MB |\n| --- | --- | --- | --- |")
-            with server(folder) as up:
+            with serving("`up`, first start", folder, "up") as up:
                 line, ours = time_builds(folder, books, up)
                 if options.only != "build":
                     time_commands(folder, books[0], models=not options.only)
+            measure("`build`, nothing changed, no server up", folder, BOOKLOOM, "build")
             print(f"\n{line}")
             for peer, count in PEER_BOOKS.items() if options.peers else ():
                 speed = peer_speed(options.peers, peer, books[:count])
