@@ -23,7 +23,7 @@ from sources.downloads import (
 )
 from sources.mirrors import MirrorError, Mirrors, Reply, SpoiltDownloadError, is_url
 from sources.settings import PG_MIRRORS, GutenbergSettings
-from sources.store import Store
+from sources.store import DamagedCacheError, Store
 
 CATALOG_PATH = "cache/epub/feeds/pg_catalog.csv"
 MAIN_SITE = "https://www.gutenberg.org"  # its catalog feed is open to robots; its books are not
@@ -47,12 +47,13 @@ class Gutenberg:
     ) -> None:
         self._settings, self._store, self._refresh = settings, store, refresh
         self._mirrors = Mirrors(settings.mirror, base, settings.contact)
+        self._is_remote = any(map(is_url, self._mirrors.locations))
 
     @cached_property
     def catalog(self) -> Catalog:
-        record = None if self._refresh else self._store.recall("catalog")
-        if record:
-            return Catalog(self._store.get(record["raw_sha256"]))
+        if not self._refresh and (record := self._store.record("catalog")):
+            with suppress(FileNotFoundError, DamagedCacheError):
+                return Catalog(self._store.get(record["raw_sha256"]))
         places = self._places([CATALOG_PATH])
         if self._settings.catalog:
             folder, _, name = self._mirrors.locate(self._settings.catalog).rpartition("/")
@@ -101,11 +102,12 @@ class Gutenberg:
             sha256 = record.get("raw_sha256")
             with suppress(FileNotFoundError):
                 return self._store.path(sha256).stat().st_size if sha256 else 0
-        if any(map(is_url, self._mirrors.locations)):
+        if self._is_remote:
             return None
         # Strings, because a Path for each name of each book would take a tenth of `plan`'s time.
-        files = ("/".join(place) for paths in book_paths(number) for place in self._places(paths))
-        return next(map(os.path.getsize, filter(os.path.isfile, files)), 0)
+        mirrors, kinds = self._mirrors.locations, book_paths(number)
+        files = (f"{mirror}/{path}" for paths in kinds for mirror in mirrors for path in paths)
+        return next((Path(file).stat().st_size for file in files if os.access(file, os.F_OK)), 0)
 
     @cached_property
     def _remembered(self) -> set[str]:
