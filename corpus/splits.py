@@ -19,6 +19,7 @@ from sources.settings import Split
 
 _PRECEDENCE: tuple[Split, ...] = ("train", "val", "test")
 LEAST_TRAINED = 0.5  # if whole works would leave less than this to train on, there are too few
+LEAST_ALONE = 0.01  # books that share no text cannot stand for the rest if they are less than this
 
 _NUMBER = r"(?:\d+|[ivxl]+|one|two|three|four|five|six|first|second|third|fourth|fifth|last)"
 _VOLUME = re.compile(
@@ -82,6 +83,8 @@ def assign_splits(books: Deduplicated, recipe: Recipe) -> Splits:
     training = {record.book_id for record in kept if by_book[record.book_id] == "train"}
     unpinned = training & {record.book_id for record in free}
     alone = unpinned - sharing
+    if sum(r.words for r in free if r.book_id in alone) < LEAST_ALONE * words("train", free):
+        alone = set()
     which = " that shares no text with another" if alone and alone != unpinned else ""
     return Splits(
         by_book,

@@ -57,6 +57,21 @@ def test_a_single_book_is_validated_on_its_close_and_says_so(tmp_path, splits, t
 
 
 @pytest.mark.parametrize(
+    ("words", "validated"), [(600, ["Alone"]), (1, ["Tale 1", "Tale 2", "Alone"])]
+)
+def test_books_that_share_text_give_validation_only_if_the_rest_are_a_sliver(
+    tmp_path, splits, prose, words, validated
+):
+    def book(title, *texts):
+        return {"title": title, "topic": 0, "text": "\n\n".join(texts)}
+
+    quoting = [book(f"Tale {n}", prose(n, 6000), prose(0, 300), prose(-n - 5, 900)) for n in (1, 2)]
+    splits([*quoting, book("Alone", prose(3, words))], RECIPE + 'by = "topic"')
+    documents = map(json.loads, (tmp_path / "latest/documents.jsonl").read_text().splitlines())
+    assert [row["title"] for row in documents if row["split"] == "val"] == validated
+
+
+@pytest.mark.parametrize(
     "title",
     ["The Mill, Vol. 2 (of 3)", "Mill — Volume II", "The Mill: A Novel", "The Mill — Complete"],
 )
