@@ -85,6 +85,8 @@ class Speaker:
         for n, token in enumerate(self._tokens(messages, settings)):
             text = decoder.decode(self.writer.tokenizer.token_bytes[token])
             yield text if n else text.lstrip()
+        if cut_short := decoder.decode(b"", final=True):  # in the middle of a character
+            yield cut_short
 
     def opening(self, messages: Sequence[Message]) -> list[int]:
         """The tokens that the model reads before it replies."""

@@ -70,13 +70,16 @@ def test_a_gguf_file_carries_the_template_and_the_stop_token(talking, speaker, t
 
 def test_a_reply_is_never_empty_and_its_settings_give_it_again(speaker):
     asked = [Message("user", "Zounds")]
-    for _ in range(20):
-        reply = speaker.reply(asked, ReplySettings(tokens=4, temperature=50, top_p=1))
+    for seed in range(40):  # some end in the middle of a character
+        reply = speaker.reply(asked, ReplySettings(tokens=4, temperature=50, top_p=1, seed=seed))
+        assert "".join(speaker.stream(asked, reply.settings)).strip() == reply.text
         assert reply.tokens == 4 or reply.stopped
         assert reply.text
     reply = speaker.reply(asked, ReplySettings(temperature=2, tokens=20))
     assert "".join(speaker.stream(asked, reply.settings)).strip() == reply.text
-    assert not speaker.reply([Message("user", "Will you take tea?")], ReplySettings(3)).stopped
+    assert not speaker.reply(
+        [Message("user", "Will you take tea?")], ReplySettings(3, seed=0)
+    ).stopped
 
 
 def test_the_echo_penalty_is_soft_and_grows_along_a_copied_run(speaker, monkeypatch):
