@@ -11,7 +11,7 @@ import polars as pl
 from manifests.reader import attached, literal
 
 FORMAT_VERSION = 1  # of the build folder: its manifest, build.json and documents.jsonl
-# DuckDB writes a whole row group straight to the file. Any rest it writes thrice, leaving a hole.
+# DuckDB writes a whole row group straight to the file. Any rest it rewrites, leaving a hole.
 ROW_GROUP = 122_880
 BATCH_BYTES = 128 * 2**20  # very long rows do not wait for their group to fill
 _STORAGE = "v1.0.0"  # DuckDB's own default is a file format that only its newest shell can open

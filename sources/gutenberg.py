@@ -23,7 +23,7 @@ from sources.downloads import (
 )
 from sources.mirrors import MirrorError, Mirrors, Reply, SpoiltDownloadError, is_url
 from sources.settings import PG_MIRRORS, GutenbergSettings
-from sources.store import DamagedCacheError, Store
+from sources.store import Store
 
 CATALOG_PATH = "cache/epub/feeds/pg_catalog.csv"
 MAIN_SITE = "https://www.gutenberg.org"  # its catalog feed is open to robots; its books are not
@@ -51,9 +51,8 @@ class Gutenberg:
 
     @cached_property
     def catalog(self) -> Catalog:
-        if not self._refresh and (record := self._store.record("catalog")):
-            with suppress(FileNotFoundError, DamagedCacheError):
-                return Catalog(self._store.get(record["raw_sha256"]))
+        if not self._refresh and (cached := self._store.recall_file("catalog")):
+            return Catalog(cached)
         places = self._places([CATALOG_PATH])
         if self._settings.catalog:
             folder, _, name = self._mirrors.locate(self._settings.catalog).rpartition("/")
@@ -107,7 +106,8 @@ class Gutenberg:
         # Strings, because a Path for each name of each book would take a tenth of `plan`'s time.
         mirrors, kinds = self._mirrors.locations, book_paths(number)
         files = (f"{mirror}/{path}" for paths in kinds for mirror in mirrors for path in paths)
-        return next((Path(file).stat().st_size for file in files if os.access(file, os.F_OK)), 0)
+        present = (Path(file) for file in files if os.access(file, os.F_OK))
+        return next((file.stat().st_size for file in present if file.is_file()), 0)
 
     @cached_property
     def _remembered(self) -> set[str]:

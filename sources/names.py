@@ -26,7 +26,7 @@ _ASCII_WORDS = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, ra
 
 def fold(text: str) -> list[str]:
     """The words of a name or title, without case, accents or punctuation."""
-    if text.isascii():  # as most are, and this is five times quicker
+    if text.isascii():  # as most are, and this is quicker
         return text.encode().translate(_ASCII_WORDS, b"'").decode().split()
     plain = text.casefold().translate(_PLAIN)
     return re.findall(r"[^\W_]+", without_accents(plain))

@@ -62,6 +62,14 @@ class Store:
             return None
         return record if checksum == _checksum(record) else None
 
+    def recall_file(self, name: str) -> bytes | None:
+        """The raw file that a record names, read once, unless either is damaged or gone."""
+        record = self.record(name)
+        try:
+            return self.get(record["raw_sha256"]) if record else None
+        except (FileNotFoundError, DamagedCacheError):
+            return None
+
     def remembered(self) -> set[str]:
         return {path.stem for path in self._record_path("").parent.glob("*.json")}
 

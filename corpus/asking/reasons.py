@@ -185,10 +185,9 @@ def _unselected(workspace: Workspace, asked: str) -> list[Account]:
     from sources.catalog import Catalog
     from sources.store import Store
 
-    store = Store(workspace.cache)
-    if not (record := store.recall("catalog")):
+    if not (cached := Store(workspace.cache).recall_file("catalog")):
         return []
-    catalog, words = Catalog(store.get(record["raw_sha256"])), fold(asked)
+    catalog, words = Catalog(cached), fold(asked)
     if (number := _number(asked)) is not None:
         entries = catalog.numbered([number])
     else:

@@ -65,5 +65,5 @@ def measure(found: Tensor) -> dict[str, float]:
     return {
         "dpo_loss": float(dpo_losses(found).mean()),
         "margin": float(found.mean()),
-        "accuracy": float((found > 0).float().mean()),
+        "accuracy": float((found > 0).double().mean()),
     }
